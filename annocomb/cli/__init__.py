@@ -1,0 +1,1 @@
+"""The command line: the list of jobs, their options and printing."""

@@ -1,0 +1,82 @@
+"""How a job is declared. Nothing heavy is imported here, so that `--help` is instant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+import click
+
+
+class Writes(Enum):
+    NOTHING = "nothing"
+    DATA = "data"  # the step itself writes a corpus, a model or an export
+    RESULTS = "results"  # a result folder, which the step may add files to
+    RESULTS_IF_ASKED = "results if asked"
+
+
+class Input(click.ParamType):
+    """A path or URI that the job reads. It counts towards the choice of engine, and is never overwritten."""
+
+    name = "path"
+
+
+class Listed(click.ParamType):
+    """Values separated by commas, as a tuple."""
+
+    name = "a,b,..."
+
+    def __init__(self, element: click.ParamType = click.STRING) -> None:
+        self.element = element
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tuple[Any, ...]:
+        parts = [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+        return tuple(self.element.convert(part, param, ctx) for part in parts)
+
+
+INPUT = Input()
+
+
+def option(*names: str, help: str, **settings: Any) -> click.Option:
+    return click.Option(names, help=help, show_default=True, **settings)
+
+
+def corpus_argument(name: str = "corpus") -> click.Argument:
+    return click.Argument([name], type=INPUT)
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    summary: str
+    example: str
+    step: str  # "module:function"; called with a `Context` and the job's own parameters by name, returns a `Result`
+    writes: Writes
+    parameters: Sequence[click.Parameter]
+    reads_corpora: bool = True
+
+    def all_parameters(self) -> list[click.Parameter]:
+        return [*self.parameters, *self._output_options(), *(_READING if self.reads_corpora else ()), *_COMMON]
+
+    def _output_options(self) -> list[click.Option]:
+        if self.writes is Writes.NOTHING:
+            return []
+        what = "Where to write." if self.writes is Writes.DATA else "Folder for the tables and report.html."
+        return [
+            option("--out", metavar="PATH", required=self.writes is not Writes.RESULTS_IF_ASKED, help=what),
+        ]
+
+
+_READING = [
+    option("--annotators", type=Listed(), help="Use only these annotators' versions."),
+    option("--types", type=Listed(), help="Use only these entity types."),
+    option("--map-types", type=Listed(), metavar="OLD=NEW,...", help="Rename types before anything else."),
+    option("--symmetric", multiple=True, metavar="TYPE", help="A relation type that matches in either order."),
+    option("--skip-bad", is_flag=True, help="Set an export's broken records aside instead of stopping."),
+]
+_COMMON = [
+    option("--master", metavar="URL", help="Run on this Spark master, such as 'local[4]'."),
+    option("--seed", type=click.IntRange(0), default=0, help="Seed of everything random."),
+    option("--overwrite", is_flag=True, help="Replace an earlier output of annocomb."),
+    option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
+]

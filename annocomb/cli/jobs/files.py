@@ -1,0 +1,5 @@
+"""Jobs that read and write other tools' files."""
+
+from annocomb.cli.job import Job
+
+JOBS: list[Job] = []

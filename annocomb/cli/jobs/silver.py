@@ -1,0 +1,5 @@
+"""Jobs for machine-labelled corpora."""
+
+from annocomb.cli.job import Job
+
+JOBS: list[Job] = []

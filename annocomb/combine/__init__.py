@@ -1,0 +1,1 @@
+"""Ways to turn several versions of a document into one."""

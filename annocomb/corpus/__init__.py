@@ -1,0 +1,1 @@
+"""The corpus format, its views in memory, and the protocol that steps are written against."""

@@ -1,0 +1,96 @@
+"""Local paths and URIs behind one small interface, on `pyarrow.fs`."""
+
+import os
+from pathlib import Path
+
+import pyarrow as pa
+from pyarrow import fs
+
+from annocomb.corpus.errors import InputError
+
+
+def is_remote(location: str) -> bool:
+    return "://" in location and not location.startswith("file://")
+
+
+def absolute(location: str | os.PathLike[str]) -> str:
+    """A form that means the same in any working directory, as executors need: an absolute path or a remote URI."""
+    location = os.fspath(location)
+    if is_remote(location):
+        return location.rstrip("/")
+    if location.startswith("file:/"):
+        location = fs.FileSystem.from_uri(location)[1]
+    return Path(os.path.abspath(os.path.expanduser(location))).as_posix()
+
+
+def resolve(location: str) -> tuple[fs.FileSystem, str]:
+    """The file system of a location, and the path within it."""
+    if not is_remote(location):
+        return fs.LocalFileSystem(), absolute(location)
+    try:
+        return fs.FileSystem.from_uri(location.replace("s3a://", "s3://", 1))
+    except pa.ArrowInvalid as error:
+        raise InputError(f"{location}: {error}") from error
+
+
+def exists(location: str) -> bool:
+    system, path = resolve(location)
+    return system.get_file_info(path).type != fs.FileType.NotFound
+
+
+def list_files(location: str) -> dict[str, int]:
+    """The size of each file below a folder, by its path relative to the folder, sorted. A file is listed as ''."""
+    system, path = resolve(location)
+    info = system.get_file_info(path)
+    if info.type == fs.FileType.NotFound:
+        raise InputError(f"{location}: no such file or folder.")
+    if info.is_file:
+        return {"": info.size}
+    found = system.get_file_info(fs.FileSelector(path, recursive=True))
+    return dict(sorted((info.path[len(path) :].lstrip("/"), info.size) for info in found if info.is_file))
+
+
+def join(folder: str, relative: str) -> str:
+    return f"{folder}/{relative}" if relative else folder
+
+
+def is_hidden(relative: str) -> bool:
+    """Whether Spark and pyarrow pass over this file when they read its folder."""
+    return any(part.startswith((".", "_")) for part in relative.split("/"))
+
+
+def open_input(location: str) -> pa.NativeFile:
+    system, path = resolve(location)
+    return system.open_input_file(path)
+
+
+def open_output(location: str) -> pa.NativeFile:
+    """Open a file for writing, with the folders above it. Its name does not imply compression."""
+    system, path = resolve(location)
+    system.create_dir(path.rpartition("/")[0] or "/")
+    return system.open_output_stream(path, compression=None)
+
+
+def read_bytes(location: str) -> bytes:
+    with open_input(location) as file:
+        return file.read()
+
+
+def write_bytes(location: str, content: bytes) -> None:
+    with open_output(location) as file:
+        file.write(content)
+
+
+def move(source: str, target: str) -> None:
+    system, path = resolve(source)
+    system.move(path, resolve(target)[1])
+
+
+def remove(location: str) -> None:
+    """Delete a file or a folder, if it is there."""
+    system, path = resolve(location)
+    kind = system.get_file_info(path).type
+    if kind == fs.FileType.Directory:
+        system.delete_dir(path)
+    elif kind == fs.FileType.File:
+        system.delete_file(path)

@@ -1,0 +1,59 @@
+"""The filters and renamings that any job can apply to what it reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+
+from annocomb.corpus.annotations import Annotations, Versions
+from annocomb.corpus.arrays import Names, flatten, nest, to_mask, with_fields
+
+
+@dataclass(frozen=True)
+class Selection:
+    annotators: tuple[str, ...] = ()  # keep only these annotators' versions
+    types: tuple[str, ...] = ()  # keep only these entity types, by their new names
+    type_map: Mapping[str, str] = field(default_factory=dict)  # old name to new, for entities and relations
+    symmetric: tuple[str, ...] = ()  # relation types, by their new names, that match in either order
+
+    def __bool__(self) -> bool:
+        return bool(self.annotators or self.types or self.type_map or self.symmetric)
+
+    def apply(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        annotations = Annotations.of(batch)
+        if self.annotators:
+            annotations = annotations.select(versions=annotations.versions.annotator.among(self.annotators))
+        entities, relations = annotations.entities, annotations.relations
+        relation_type = self._renamed(relations.rows.field("type"))
+        symmetric = relations.symmetric | Names.of(relation_type).among(self.symmetric)
+        annotations = Annotations(
+            annotations.documents,
+            self._selected_versions(annotations.versions),
+            replace(entities, rows=with_fields(entities.rows, type=self._renamed(entities.rows.field("type")))),
+            replace(relations, rows=with_fields(relations.rows, type=relation_type, symmetric=symmetric)),
+        )
+        if self.types:
+            annotations = annotations.select(entities=annotations.entities.type.among(self.types))
+        return annotations.distinct().into(batch)
+
+    def _renamed(self, names: pa.Array) -> pa.Array:
+        old = Names.of(names)
+        return pa.array([self.type_map.get(name, name) for name in old.names], pa.string()).take(old.codes)
+
+    def _selected_versions(self, versions: Versions) -> Versions:
+        count = len(versions)
+        owner, alternatives = flatten(versions.rows.field("alternatives"))
+        alternatives = with_fields(alternatives, type=self._renamed(alternatives.field("type")))
+        if self.types:
+            kept = Names.of(alternatives.field("type")).among(self.types)
+            owner, alternatives = owner[kept], alternatives.filter(kept)
+        declared = versions.rows.field("types")
+        declarer, covered = flatten(declared)
+        types = nest(declarer, self._renamed(covered), count).take(
+            pa.array(np.arange(count), mask=to_mask(declared.is_null()))
+        )
+        rows = with_fields(
+            versions.rows, alternatives=nest(owner, alternatives, count, null_if_empty=True), types=types
+        )
+        return Versions(versions.doc, rows)

@@ -1,0 +1,1 @@
+"""Features, taggers, the relation classifier and model files."""

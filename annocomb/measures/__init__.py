@@ -1,0 +1,1 @@
+"""Matching, scoring, agreement and significance."""

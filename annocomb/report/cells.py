@@ -1,0 +1,33 @@
+"""Values as people read them, the same on a terminal and in a page."""
+
+from typing import Any
+
+from annocomb.steps.result import Table
+
+UNDEFINED = "-"
+
+
+def columns_of(table: Table) -> list[str]:
+    return list(dict.fromkeys(name for row in table.rows for name in row))
+
+
+def heading(column: str) -> str:
+    return " ".join(word.upper() if word in ("f1", "tp", "fp", "fn") else word for word in column.split("_"))
+
+
+def is_numeric(table: Table, column: str) -> bool:
+    return all(isinstance(row.get(column), int | float | None) for row in table.rows)
+
+
+def cell(table: Table, column: str, value: Any) -> str:
+    if value is None:
+        return UNDEFINED
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if column in table.percent:
+        return f"{100 * value:.2f}"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    if isinstance(value, int):
+        return f"{value:,}"
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)

@@ -1,0 +1,1 @@
+"""Annotator reliability and the queue of doubtful annotations."""

@@ -1,0 +1,1 @@
+"""What runs the steps: a plain loop or Spark, and safe output."""

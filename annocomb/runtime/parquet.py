@@ -1,0 +1,75 @@
+"""Reading a stored corpus, a few row groups to a task."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from annocomb.corpus import paths
+from annocomb.corpus.dataset import Dataset
+from annocomb.corpus.errors import InputError
+from annocomb.corpus.schema import CORPUS
+from annocomb.corpus.validation import validated
+from annocomb.runtime.dataset import BATCH_BYTES, Batches, resized
+from annocomb.runtime.engine import Engine
+
+TASK_BYTES = 2 * BATCH_BYTES
+
+
+class _RowGroup(NamedTuple):
+    file: str
+    number: int
+
+
+def corpus_files(location: str) -> list[str]:
+    """The Parquet files of the corpus stored there, or none if the location holds something else."""
+    if not paths.exists(location):
+        return []
+    files = [paths.join(location, name) for name in paths.list_files(location) if not paths.is_hidden(name)]
+    if not files or not all(file.endswith(".parquet") for file in files):
+        return []
+    with _opened(files[0]) as parquet:
+        return files if "versions" in parquet.schema_arrow.names else []
+
+
+def read_corpus(engine: Engine, files: list[str]) -> Dataset:
+    tasks: list[list[_RowGroup]] = []
+    size = TASK_BYTES
+    for file in files:
+        with _opened(file) as parquet:
+            for number in range(parquet.num_row_groups):
+                if size >= TASK_BYTES:
+                    tasks.append([])
+                    size = 0
+                tasks[-1].append(_RowGroup(file, number))
+                size += parquet.metadata.row_group(number).total_byte_size
+    return engine.generate(tasks, lambda groups: resized(_read(groups)), CORPUS)
+
+
+def _read(groups: list[_RowGroup]) -> Batches:
+    for file, number in groups:
+        # Spark's partitionBy moves a column into folder names such as split=train.
+        from_path = dict(part.split("=", 1) for part in file.split("/")[:-1] if part.startswith("split="))
+        with _opened(file) as parquet:
+            group = parquet.metadata.row_group(number)
+            rows = max(1, group.num_rows * BATCH_BYTES // max(group.total_byte_size, 1))
+            for batch in parquet.iter_batches(rows, row_groups=[number]):
+                if from_path and "split" not in batch.schema.names and from_path["split"] != _NULL_PARTITION:
+                    batch = batch.append_column("split", pa.repeat(from_path["split"], len(batch)))
+                yield validated(batch)
+
+
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+@contextmanager
+def _opened(file: str) -> Iterator[pq.ParquetFile]:
+    try:
+        with paths.open_input(file) as source:
+            yield pq.ParquetFile(source)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from error
+    except (pa.ArrowInvalid, OSError) as error:
+        raise InputError(f"{file}: not a whole, readable Parquet file ({error}).") from error

@@ -1,0 +1,1 @@
+"""Cleaning machine-labelled corpora."""

@@ -1,0 +1,1 @@
+"""Each corpus job from start to finish: what to map, add up, fit and write."""

@@ -1,0 +1,46 @@
+"""What every job is given besides its own options."""
+
+from dataclasses import dataclass, field
+
+from annocomb.corpus.dataset import Dataset
+from annocomb.corpus.hashing import DEFAULT_SEED
+from annocomb.corpus.selection import Selection
+from annocomb.runtime.engine import Engine
+from annocomb.runtime.local import LocalEngine
+from annocomb.runtime.parquet import corpus_files, read_corpus
+
+
+@dataclass(frozen=True)
+class Context:
+    engine: Engine = field(default_factory=LocalEngine)
+    seed: int = DEFAULT_SEED
+    selection: Selection = field(default_factory=Selection)
+    skip_bad: bool = False
+    out: str | None = None  # where to write; it is moved to `target` when the job has succeeded
+    target: str | None = None  # the user's --out, for messages and for what must outlive a failed run
+
+    @property
+    def output(self) -> str:
+        """`out`, for the jobs that cannot run without one."""
+        assert self.out is not None
+        return self.out
+
+    def open(self, location: str, *, every_annotator: bool = False) -> Dataset:
+        """The corpus or raw export at a location. A gold or test corpus is exempt from --annotators."""
+        if files := corpus_files(location):
+            corpus = read_corpus(self.engine, files)
+        else:
+            from annocomb.steps.importing import read_export
+
+            corpus = read_export(self, location)
+        return self.selected(corpus, every_annotator=every_annotator)
+
+    def selected(self, corpus: Dataset, *, every_annotator: bool = False) -> Dataset:
+        selection = self.selection
+        if every_annotator:
+            selection = Selection((), selection.types, selection.type_map, selection.symmetric)
+        return corpus.map(selection.apply) if selection else corpus
+
+    def write_side_table(self, name: str, rows: Dataset) -> int:
+        """Store a table inside an output corpus, named so that no reader of the corpus takes it for documents."""
+        return rows.write(f"{self.output}/_{name}", suffix=".pq")

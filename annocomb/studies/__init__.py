@@ -1,0 +1,1 @@
+"""Which models to train, and what their counts mean."""

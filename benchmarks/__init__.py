@@ -1,0 +1,1 @@
+"""Timings and accuracy beside peers. Run each as `python -m benchmarks.NAME`, on an otherwise idle machine."""

@@ -1,0 +1,6 @@
+"""spark-submit jobs/agreement.py ..., with the options of `annocomb agreement`."""
+
+from annocomb.cli.main import submit
+
+if __name__ == "__main__":
+    submit("agreement")
