@@ -17,7 +17,9 @@ class Dataset(Protocol):
     batches. They get an empty batch only when there are no rows at all, or from a stage that drops rows.
     """
 
-    schema: pa.Schema
+    @property
+    def schema(self) -> pa.Schema:
+        """The columns of every batch."""
 
     def map(self, function: Callable[[pa.RecordBatch], pa.RecordBatch], schema: pa.Schema | None = None) -> "Dataset":
         """Batch to batch. Give `schema` if the columns change."""
