@@ -20,6 +20,9 @@ class _JobsInOrder(click.Group):
 
 
 def _run(job: Job, /, **options: Any) -> None:
+    from annocomb.cli.startup import keep_pandas_out_of_pyarrow
+
+    keep_pandas_out_of_pyarrow()
     from annocomb.cli.execution import execute
     from annocomb.corpus.errors import InputError
     from annocomb.report.terminal import print_result

@@ -33,6 +33,11 @@ def resolve(location: str) -> tuple[fs.FileSystem, str]:
         raise InputError(f"{location}: {error}") from error
 
 
+def renames_folders(location: str) -> bool:
+    """False on object stores, where a folder is only a prefix of its files' names."""
+    return resolve(location)[0].type_name in ("local", "hdfs")
+
+
 def exists(location: str) -> bool:
     system, path = resolve(location)
     return system.get_file_info(path).type != fs.FileType.NotFound
@@ -83,7 +88,9 @@ def write_bytes(location: str, content: bytes) -> None:
 
 def move(source: str, target: str) -> None:
     system, path = resolve(source)
-    system.move(path, resolve(target)[1])
+    destination = resolve(target)[1]
+    system.create_dir(destination.rpartition("/")[0] or "/")
+    system.move(path, destination)
 
 
 def remove(location: str) -> None:

@@ -55,7 +55,7 @@ class PartitionedDataset(ABC):
         return merge([function(pa.RecordBatch.from_pylist([], self.schema))])
 
     def collect(self) -> pa.Table:
-        partitions = self._each_partition(lambda _, batches: list(batches))
+        partitions = self._each_partition(lambda _, batches: list(map(compacted, batches)))
         return pa.Table.from_batches(chain.from_iterable(partitions), self.schema)
 
     def grouped(self, key: str) -> Self:
@@ -93,6 +93,11 @@ def resized(batches: Iterable[pa.RecordBatch]) -> Batches:
                 waiting, size = [], 0
     if waiting:
         yield _joined(waiting)
+
+
+def compacted(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """A slice pickles with all of the batch that it was cut from; this holds its own rows alone."""
+    return batch if batch.get_total_buffer_size() < 1.2 * batch.nbytes else pa.concat_batches([batch])
 
 
 def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:

@@ -1,14 +1,18 @@
 """Datasets as a plain loop in this process."""
 
+import os
+import pickle
+import tempfile
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import TypeVar
 
 import pyarrow as pa
 
 from annocomb.corpus.dataset import Dataset
-from annocomb.runtime.dataset import Batches, PartitionedDataset, Stage, resized
+from annocomb.runtime.dataset import Batches, PartitionedDataset, Stage, compacted, resized
 
 T = TypeVar("T")
 Partition = Callable[[], Iterable[pa.RecordBatch]]
@@ -33,7 +37,8 @@ class LocalDataset(PartitionedDataset):
         return LocalDataset([*self.partitions, *other.partitions], self.schema)
 
     def cached(self) -> "LocalDataset":
-        return LocalDataset([cache(partial(_computed, partition)) for partition in self.partitions], self.schema)
+        spill = _Spill()
+        return LocalDataset([partial(spill.batches, partition) for partition in self.partitions], self.schema)
 
     def _then(self, stage: Stage, schema: pa.Schema) -> "LocalDataset":
         return LocalDataset([partial(_through, stage, partition) for partition in self.partitions], schema)
@@ -45,8 +50,25 @@ class LocalDataset(PartitionedDataset):
         return LocalDataset([lambda: resized(self.collect().sort_by(key).to_batches())], self.schema)
 
 
-def _computed(partition: Partition) -> list[pa.RecordBatch]:
-    return list(partition())
+class _Spill:
+    """Computed partitions, in a temporary file so that memory stays flat."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as this object
+        weakref.finalize(self, self._file.close)
+        self._positions: dict[Partition, list[int]] = {}
+
+    def batches(self, partition: Partition) -> Batches:
+        if partition not in self._positions:
+            self._positions[partition] = [self._stored(batch) for batch in partition()]
+        for position in self._positions[partition]:
+            self._file.seek(position)
+            yield pickle.load(self._file)
+
+    def _stored(self, batch: pa.RecordBatch) -> int:
+        position = self._file.seek(0, os.SEEK_END)
+        pickle.dump(compacted(batch), self._file, 5)
+        return position
 
 
 def _through(stage: Stage, partition: Partition) -> Batches:

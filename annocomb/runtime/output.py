@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any
 
 from annocomb.corpus import paths
 from annocomb.corpus.errors import InputError
+from annocomb.runtime.swap import UNFINISHED, restore, swap
 
 # The underscore makes Spark and pyarrow pass over it.
 MANIFEST = "_manifest.json"
@@ -21,33 +23,68 @@ def staged_output(target: str, inputs: Sequence[str], overwrite: bool, manifest:
     target = _real(target)
     _refuse_overlap(target, inputs)
     _refuse_replacing(target, overwrite)
+    with _workspace(target) as workspace:
+        # A name of its own, since the executors of a killed run may write on for a while.
+        attempt = f"{workspace}/attempts/{uuid.uuid4().hex[:12]}"
+        staging = f"{attempt}/{target.rpartition('/')[2]}"
+        try:
+            yield staging
+            files = paths.list_files(staging) if paths.exists(staging) else {}
+            is_file = "" in files
+            record = json.dumps({**manifest, "files": files}, indent=1, ensure_ascii=False, default=str)
+            paths.write_bytes(_manifest_of(staging, is_file), record.encode())
+            _refuse_replacing(target, overwrite)
+            swap(staging, target, f"{workspace}/old")
+            if is_file:
+                paths.move(_manifest_of(staging, is_file), _manifest_of(target, is_file))
+            paths.remove(resume_folder(target))
+        finally:
+            paths.remove(attempt)
+
+
+def resume_folder(target: str) -> str:
+    """A place for work that should outlive a failed run. It goes when a run aimed at this target succeeds."""
+    return f"{_workspace_of(_real(target))}/resume"
+
+
+def read_manifest(target: str) -> dict[str, Any] | None:
+    """What annocomb recorded when it wrote this output; None if it did not write it."""
+    try:
+        manifest = json.loads(paths.read_bytes(_manifest_of(target, "" in paths.list_files(target))))
+    except (OSError, ValueError):
+        return None
+    return manifest if isinstance(manifest, dict) and isinstance(manifest.get("files"), dict) else None
+
+
+def _workspace_of(target: str) -> str:
     folder, _, name = target.rpartition("/")
-    workspace = f"{folder}/.{name}.{uuid.uuid4().hex[:12]}.partial"
-    staging = f"{workspace}/new/{name}"
-    try:
-        yield staging
-        files = paths.list_files(staging) if paths.exists(staging) else {}
-        is_file = "" in files
-        record = json.dumps({**manifest, "files": files}, indent=1, ensure_ascii=False, default=str)
-        paths.write_bytes(_manifest_of(staging, is_file), record.encode())
-        _refuse_replacing(target, overwrite)
-        _swap(staging, target, f"{workspace}/old")
-        if is_file:
-            paths.move(_manifest_of(staging, is_file), _manifest_of(target, is_file))
-    finally:
-        paths.remove(workspace)
+    return f"{folder}/.{name}.partial"
 
 
-def _swap(staging: str, target: str, aside: str) -> None:
-    replacing = paths.exists(target)
-    if replacing:
-        paths.move(target, aside)
+@contextmanager
+def _workspace(target: str) -> Iterator[str]:
+    """The hidden folder beside the target, for this run alone and cleared of what a killed run left."""
+    workspace = _workspace_of(target)
+    if paths.is_remote(target):  # There are no locks, so what is here may belong to a live run.
+        restore(target, f"{workspace}/old")
+        yield workspace
+        paths.remove(f"{workspace}/old")
+        return
+    from filelock import FileLock, Timeout
+
     try:
-        paths.move(staging, target)
-    except BaseException:
-        if replacing:
-            paths.move(aside, target)
-        raise
+        lock = FileLock(f"{workspace}/lock").acquire(blocking=False)
+    except Timeout:
+        raise OSError(f"Another run is writing {target}. Wait for it, or choose another --out.") from None
+    with lock:
+        try:
+            restore(target, f"{workspace}/old")
+            for leftover in ("old", "attempts"):
+                shutil.rmtree(f"{workspace}/{leftover}", ignore_errors=True)
+            yield workspace
+        finally:
+            if not paths.exists(resume_folder(target)):
+                shutil.rmtree(workspace, ignore_errors=True)
 
 
 def _manifest_of(location: str, is_file: bool) -> str:
@@ -71,15 +108,14 @@ def _refuse_overlap(target: str, inputs: Sequence[str]) -> None:
 def _refuse_replacing(target: str, overwrite: bool) -> None:
     if not paths.exists(target) or not (present := paths.list_files(target)):
         return
-    manifest = _manifest_of(target, "" in present)
-    try:
-        written = json.loads(paths.read_bytes(manifest))["files"]
-    except (OSError, ValueError, KeyError, TypeError):
-        raise InputError(f"{target} exists, and annocomb did not write it. Choose another --out.") from None
+    if UNFINISHED in present:
+        return
+    if (manifest := read_manifest(target)) is None:
+        raise InputError(f"{target} exists, and annocomb did not write it. Choose another --out.")
     if not overwrite:
         raise InputError(f"{target} exists. Pass --overwrite to replace it, or choose another --out.")
     for name, size in present.items():
-        if name != MANIFEST and not name.endswith(_DESKTOP_LITTER) and written.get(name) != size:
+        if name != MANIFEST and not name.endswith(_DESKTOP_LITTER) and manifest["files"].get(name) != size:
             raise InputError(
                 f"{paths.join(target, name)} was added or changed since annocomb wrote it, and --overwrite would "
                 "lose it. Move it away, or choose another --out."

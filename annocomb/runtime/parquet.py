@@ -14,6 +14,7 @@ from annocomb.corpus.schema import CORPUS
 from annocomb.corpus.validation import validated
 from annocomb.runtime.dataset import BATCH_BYTES, Batches, resized
 from annocomb.runtime.engine import Engine
+from annocomb.runtime.swap import UNFINISHED
 
 TASK_BYTES = 2 * BATCH_BYTES
 
@@ -27,7 +28,10 @@ def corpus_files(location: str) -> list[str]:
     """The Parquet files of the corpus stored there, or none if the location holds something else."""
     if not paths.exists(location):
         return []
-    files = [paths.join(location, name) for name in paths.list_files(location) if not paths.is_hidden(name)]
+    names = paths.list_files(location)
+    if UNFINISHED in names:
+        raise OSError(f"{location} is being replaced, or its writer was killed. Wait, or run that job again.")
+    files = [paths.join(location, name) for name in names if not paths.is_hidden(name)]
     if not files or not all(file.endswith(".parquet") for file in files):
         return []
     with _opened(files[0]) as parquet:

@@ -2,9 +2,14 @@
 
 import os
 import sys
-from functools import cache
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+from py4j.protocol import Py4JJavaError
+from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkRuntimeError
+from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from annocomb.runtime.engine import under_spark_submit
@@ -14,9 +19,9 @@ _LOOPBACK = "127.0.0.1"
 _LOG_SETTINGS = Path(__file__).with_name("log4j2.properties")
 
 
-@cache
 def _new_session(master: str) -> SparkSession:
     ensure_java()
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     settings = {
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
@@ -27,17 +32,26 @@ def _new_session(master: str) -> SparkSession:
     java_options = f"-Dlog4j2.configurationFile={_LOG_SETTINGS.as_uri()}"
     if master.startswith("local"):
         os.environ["SPARK_LOCAL_IP"] = _LOOPBACK
-        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         settings |= {"spark.driver.host": _LOOPBACK, "spark.driver.bindAddress": _LOOPBACK, "spark.driver.memory": "2g"}
         java_options += " -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
     settings["spark.driver.extraJavaOptions"] = java_options
-    return SparkSession.builder.master(master).appName("annocomb").config(map=dict(settings)).getOrCreate()
+    configuration = SparkConf(loadDefaults=False).setMaster(master).setAppName("annocomb")
+    configuration.setAll(list(settings.items()))
+    # The launcher prints notices that no setting turns off. Failures come back as exceptions all the same.
+    with tempfile.TemporaryFile("a+") as log:
+        try:
+            gateway = launch_gateway(configuration, {"stderr": log})
+            return SparkSession(SparkContext(conf=configuration, gateway=gateway))
+        except (PySparkRuntimeError, Py4JJavaError) as error:
+            log.seek(0)
+            cause = error.java_exception.getMessage() if isinstance(error, Py4JJavaError) else log.read()[-2000:]
+            raise OSError(f"Spark did not start on '{master}': {cause}") from error
 
 
 def spark_session(master: str | None = None) -> SparkSession:
     """The running session if there is one, spark-submit's if it started us, or else a new one."""
-    if running := SparkSession.getActiveSession():
-        return running
+    with suppress(PySparkRuntimeError):
+        return SparkSession.active()
     if under_spark_submit():
         return SparkSession.builder.getOrCreate()
     return _new_session(master or "local[*]")

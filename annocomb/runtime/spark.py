@@ -16,7 +16,7 @@ from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import InputError
 from annocomb.corpus.schema import CORPUS
 from annocomb.corpus.validation import validated
-from annocomb.runtime.dataset import Batches, PartitionedDataset, Stage, resized
+from annocomb.runtime.dataset import Batches, PartitionedDataset, Stage, compacted, resized
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ class SparkDataset(PartitionedDataset):
 
     def stream(self) -> Batches:
         with input_errors_restored():
-            for row in self._pickled(lambda _, batches: batches).toLocalIterator():
+            for row in self._pickled(lambda _, batches: map(compacted, batches)).toLocalIterator():
                 yield pickle.loads(row.value)
 
     def union(self, other: Dataset) -> "SparkDataset":
@@ -67,7 +67,7 @@ class SparkDataset(PartitionedDataset):
 
     def cached(self) -> "SparkDataset":
         # Whole batches as opaque values: the JVM would otherwise convert every nested row, both ways.
-        stored = self._pickled(lambda _, batches: batches).persist(StorageLevel.DISK_ONLY)
+        stored = self._pickled(lambda _, batches: map(compacted, batches)).persist(StorageLevel.DISK_ONLY)
         return SparkDataset(stored, _unpickled, self.schema, self.partitions)
 
     def _then(self, stage: Stage, schema: pa.Schema) -> "SparkDataset":

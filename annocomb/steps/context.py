@@ -1,6 +1,7 @@
 """What every job is given besides its own options."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.hashing import DEFAULT_SEED
@@ -8,6 +9,9 @@ from annocomb.corpus.selection import Selection
 from annocomb.runtime.engine import Engine
 from annocomb.runtime.local import LocalEngine
 from annocomb.runtime.parquet import corpus_files, read_corpus
+
+if TYPE_CHECKING:
+    from annocomb.runtime.trials import TrialRunner
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,13 @@ class Context:
         """`out`, for the jobs that cannot run without one."""
         assert self.out is not None
         return self.out
+
+    @property
+    def trials(self) -> "TrialRunner":
+        from annocomb.runtime.trials import TrialRunner
+
+        assert self.target is not None
+        return TrialRunner(self.output, self.target)
 
     def open(self, location: str, *, every_annotator: bool = False) -> Dataset:
         """The corpus or raw export at a location. A gold or test corpus is exempt from --annotators."""
