@@ -11,9 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from annocomb import __version__
-from annocomb.cli.job import INPUT, Job, Writes
+from annocomb.cli.job import INPUT, Job, Writes, pairs
 from annocomb.corpus import paths
-from annocomb.corpus.errors import InputError
 from annocomb.corpus.selection import Selection
 from annocomb.runtime.engine import choose_engine
 from annocomb.runtime.output import staged_output
@@ -21,52 +20,53 @@ from annocomb.steps.context import Context
 from annocomb.steps.result import Result
 
 
-def execute(job: Job, options: Mapping[str, Any]) -> Result:
-    """Run a job on the values of all its parameters."""
-    arguments = {str(parameter.name): options[str(parameter.name)] for parameter in job.parameters}
-    inputs = _make_inputs_absolute(job, arguments)
+def execute(job: Job, options: Mapping[str, Any], record: Mapping[str, Any] | None = None) -> Result:
+    """Run a job on the values of all its parameters. With `record`, the manifest holds that and the whole result."""
     step = resolve_name(job.step)
+    if job.writes is Writes.STEPS:
+        return step(job, options)
+    arguments = {str(parameter.name): options[str(parameter.name)] for parameter in job.parameters}
+    arguments |= _absolute_inputs(job, options)
+    inputs = inputs_of(job, options)
 
     def context() -> Context:
         engine = choose_engine(options["master"], inputs)
-        return Context(engine, options["seed"], _selection(options), options.get("skip_bad", False))
+        return Context(engine, options["seed"], selection_of(options), options.get("skip_bad", False))
 
     if not options.get("out"):
         return step(context(), **arguments)
     target = paths.absolute(options["out"])
-    with staged_output(target, inputs, options["overwrite"], _manifest(job, inputs, options)) as staging:
+    manifest = manifest_of(job, inputs, options)
+    with staged_output(target, inputs, options["overwrite"], manifest) as staging:
         result = step(replace(context(), out=staging, target=target), **arguments)
         if job.writes is not Writes.DATA:
             from annocomb.report.folder import write_result
 
-            write_result(job.name, result, staging)
+            write_result(job.name, result, staging, ", ".join(source.rpartition("/")[2] for source in inputs))
+        if record is not None:
+            manifest |= {**record, "result": result.to_plain()}
     return result
 
 
-def _make_inputs_absolute(job: Job, arguments: dict[str, Any]) -> list[str]:
-    inputs: list[str] = []
-    for name in (str(parameter.name) for parameter in job.parameters if parameter.type is INPUT):
-        if isinstance(arguments[name], str):
-            arguments[name] = paths.absolute(arguments[name])
-            inputs.append(arguments[name])
-        elif arguments[name]:
-            arguments[name] = tuple(map(paths.absolute, arguments[name]))
-            inputs.extend(arguments[name])
-    return inputs
+def inputs_of(job: Job, options: Mapping[str, Any]) -> list[str]:
+    given = _absolute_inputs(job, options).values()
+    return [location for value in given for location in ([value] if isinstance(value, str) else value)]
 
 
-def _selection(options: Mapping[str, Any]) -> Selection:
-    type_map = {}
-    for pair in options.get("map_types") or ():
-        old, _, new = (part.strip() for part in pair.partition("="))
-        if not old or not new:
-            raise InputError(f"--map-types takes pairs such as gene=Gene, not '{pair}'.")
-        type_map[old] = new
+def _absolute_inputs(job: Job, options: Mapping[str, Any]) -> dict[str, str | tuple[str, ...]]:
+    given = {str(p.name): options[str(p.name)] for p in job.parameters if p.type is INPUT and options[str(p.name)]}
+    return {
+        name: paths.absolute(value) if isinstance(value, str) else tuple(map(paths.absolute, value))
+        for name, value in given.items()
+    }
+
+
+def selection_of(options: Mapping[str, Any]) -> Selection:
     annotators, types, symmetric = (options.get(name) or () for name in ("annotators", "types", "symmetric"))
-    return Selection(annotators, types, type_map, symmetric)
+    return Selection(annotators, types, pairs(options.get("map_types") or (), "--map-types"), symmetric)
 
 
-def _manifest(job: Job, inputs: list[str], options: Mapping[str, Any]) -> dict[str, Any]:
+def manifest_of(job: Job, inputs: list[str], options: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "job": job.name,
         "started": datetime.now(UTC).isoformat(timespec="seconds"),

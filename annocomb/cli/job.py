@@ -7,12 +7,14 @@ from typing import Any
 
 import click
 
+from annocomb.corpus.errors import InputError
+
 
 class Writes(Enum):
-    NOTHING = "nothing"
     DATA = "data"  # the step itself writes a corpus, a model or an export
     RESULTS = "results"  # a result folder, which the step may add files to
     RESULTS_IF_ASKED = "results if asked"
+    STEPS = "steps"  # it runs other jobs, and is called with its `Job` and all its options
 
 
 class Input(click.ParamType):
@@ -41,6 +43,17 @@ def option(*names: str, help: str, **settings: Any) -> click.Option:
     return click.Option(names, help=help, show_default=True, **settings)
 
 
+def pairs(words: Sequence[str], option_name: str) -> dict[str, str]:
+    """Words such as 'a=b' as a mapping."""
+    found = {}
+    for word in words:
+        name, _, value = (part.strip() for part in word.partition("="))
+        if not name or not value:
+            raise InputError(f"{option_name} takes pairs joined by '=', not '{word}'.")
+        found[name] = value
+    return found
+
+
 def corpus_argument(name: str = "corpus") -> click.Argument:
     return click.Argument([name], type=INPUT)
 
@@ -56,10 +69,12 @@ class Job:
     reads_corpora: bool = True
 
     def all_parameters(self) -> list[click.Parameter]:
-        return [*self.parameters, *self._output_options(), *(_READING if self.reads_corpora else ()), *_COMMON]
+        general = [*self._output_options(), *(_READING if self.reads_corpora else ()), *_COMMON]
+        own = {parameter.name for parameter in self.parameters}
+        return [*self.parameters, *(parameter for parameter in general if parameter.name not in own)]
 
     def _output_options(self) -> list[click.Option]:
-        if self.writes is Writes.NOTHING:
+        if self.writes is Writes.STEPS:
             return []
         what = "Where to write." if self.writes is Writes.DATA else "Folder for the tables and report.html."
         return [

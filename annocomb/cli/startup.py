@@ -7,7 +7,7 @@ import pyarrow as pa
 
 
 class _NoPandas(MetaPathFinder):
-    def find_spec(self, name: str, *_: object) -> None:  # type: ignore[override]
+    def find_spec(self, name: str, *_: object) -> None:
         if name == "pandas":
             raise ImportError(name)
 

@@ -12,7 +12,12 @@ def require_choice(value: str, choices: Collection[str], what: str) -> str:
     """Return `value` if it is among `choices`; otherwise refuse it, naming the nearest choice."""
     if value in choices:
         return value
-    nearest = difflib.get_close_matches(value, list(choices), n=1)
-    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
     listed = ", ".join(list(choices)[:30]) + (", ..." if len(choices) > 30 else "")
-    raise InputError(f"Unknown {what} '{value}'.{hint} Choose from: {listed or '(none)'}.")
+    raise InputError(f"Unknown {what} '{value}'.{did_you_mean(value, choices)} Choose from: {listed or '(none)'}.")
+
+
+def did_you_mean(value: str, choices: Collection[str]) -> str:
+    """A sentence to append that names the nearest choice, or nothing if none is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(value.casefold(), list(by_folded), n=1)
+    return f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""

@@ -116,7 +116,7 @@ def _write(recipe: Recipe, documents: _Dice) -> _Text:
     kind = slots.below(recipe.types, "type")
     names = _Dice(mix(mix(hash_strings(["name"]), slots.zipf(12, "name")), kind))
     size = 1 + (names.uniform("size") ** 3 * 3).astype(np.int64)
-    first = (base[:, None] + [1, 8, 13]).ravel() + slots.below(2, "place")
+    first = np.add.outer(base, [1, 8, 13]).ravel() + slots.below(2, "place")
     is_entity = slots.uniform("present") < np.tile([0.6, 0.5, 0], len(doc))
     size[~is_entity] = 1
 
@@ -137,8 +137,8 @@ def _write(recipe: Recipe, documents: _Dice) -> _Text:
     start = offsets_of(width + 1)[:-1]
     start -= start[base[:: recipe.sentences]][word_doc]
     texts = pc.binary_join(nest(word_doc, strings, len(documents.keys)), " ")
-    by_slot = (column.reshape(-1, 3) for column in (first, first + size - 1, kind))
-    return _Text(texts, start, start + width, *by_slot, is_entity.reshape(-1, 3), related)  # type: ignore[call-arg]
+    first, last, kind = np.reshape([first, first + size - 1, kind], (3, -1, 3))
+    return _Text(texts, start, start + width, first, last, kind, is_entity.reshape(-1, 3), related)
 
 
 def _spelt(word: Ints, ending: Ints, opens: Ints, closes: Ints) -> pa.Array:

@@ -1,6 +1,8 @@
 """Local paths and URIs behind one small interface, on `pyarrow.fs`."""
 
 import os
+import re
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pyarrow as pa
@@ -45,14 +47,27 @@ def exists(location: str) -> bool:
 
 def list_files(location: str) -> dict[str, int]:
     """The size of each file below a folder, by its path relative to the folder, sorted. A file is listed as ''."""
+    return {name: info.size for name, info in file_infos(location).items()}
+
+
+def file_infos(location: str) -> dict[str, fs.FileInfo]:
     system, path = resolve(location)
     info = system.get_file_info(path)
     if info.type == fs.FileType.NotFound:
         raise InputError(f"{location}: no such file or folder.")
     if info.is_file:
-        return {"": info.size}
+        return {"": info}
     found = system.get_file_info(fs.FileSelector(path, recursive=True))
-    return dict(sorted((info.path[len(path) :].lstrip("/"), info.size) for info in found if info.is_file))
+    return dict(sorted((info.path[len(path) :].lstrip("/"), info) for info in found if info.is_file))
+
+
+def matching(location: str) -> dict[str, fs.FileInfo]:
+    """The files that a job may read, given this location or pattern; none if there is no such place."""
+    wildcard = None if exists(location) else re.search(r"/[^/]*[*?[]", location)
+    if wildcard is None:
+        return file_infos(location) if exists(location) else {}
+    root, pattern = location[: wildcard.start()] or "/", location[wildcard.start() + 1 :].replace("**/", "*") + "*"
+    return {name: info for name, info in matching(root).items() if fnmatchcase(name, pattern)}
 
 
 def join(folder: str, relative: str) -> str:

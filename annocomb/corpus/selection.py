@@ -1,6 +1,6 @@
 """The filters and renamings that any job can apply to what it reads."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,6 +8,8 @@ import pyarrow as pa
 
 from annocomb.corpus.annotations import Annotations, Versions
 from annocomb.corpus.arrays import Names, flatten, nest, to_mask, with_fields
+from annocomb.corpus.dataset import Dataset
+from annocomb.corpus.errors import did_you_mean, require_choice
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,23 @@ class Selection:
 
     def __bool__(self) -> bool:
         return bool(self.annotators or self.types or self.type_map or self.symmetric)
+
+    def unmatched(self, corpus: Dataset) -> list[str]:
+        """Refuse an annotator that the corpus lacks, and say which types it lacks: those may be absent by chance."""
+        annotators, entity_types, relation_types = corpus.reduce(_names_in, _united)
+        for name in self.annotators:
+            require_choice(name, sorted(annotators), "annotator")
+        asked = {
+            "--map-types": (tuple(self.type_map), entity_types | relation_types),
+            "--types": (self.types, {self.type_map.get(name, name) for name in entity_types}),
+            "--symmetric": (self.symmetric, {self.type_map.get(name, name) for name in relation_types}),
+        }
+        return [
+            f"{option} names '{name}', which the corpus does not use.{did_you_mean(name, sorted(present))}"
+            for option, (names, present) in asked.items()
+            for name in names
+            if name not in present
+        ]
 
     def apply(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         annotations = Annotations.of(batch)
@@ -57,3 +76,12 @@ class Selection:
             versions.rows, alternatives=nest(owner, alternatives, count, null_if_empty=True), types=types
         )
         return Versions(versions.doc, rows)
+
+
+def _names_in(batch: pa.RecordBatch) -> list[set[str]]:
+    found = Annotations.of(batch)
+    return [set(column.names) for column in (found.versions.annotator, found.entities.type, found.relations.type)]
+
+
+def _united(parts: Iterable[list[set[str]]]) -> list[set[str]]:
+    return [set().union(*sets) for sets in zip(*parts, strict=True)]

@@ -15,8 +15,9 @@ def heading(column: str) -> str:
     return " ".join(word.upper() if word in ("f1", "tp", "fp", "fn") else word for word in column.split("_"))
 
 
-def is_numeric(table: Table, column: str) -> bool:
-    return all(isinstance(row.get(column), int | float | None) for row in table.rows)
+def numeric_columns(table: Table) -> set[str]:
+    textual = {name for row in table.rows for name, value in row.items() if not isinstance(value, int | float | None)}
+    return set(columns_of(table)) - textual
 
 
 def cell(table: Table, column: str, value: Any) -> str:

@@ -6,15 +6,21 @@ import pyarrow.parquet as pq
 from annocomb.corpus import paths
 from annocomb.corpus.spreadsheet import to_csv
 from annocomb.report.cells import columns_of
+from annocomb.report.page import Section, page
+from annocomb.report.plots import drawn
 from annocomb.report.terminal import to_json
 from annocomb.steps.result import Result, Table
 
 
-def write_result(job: str, result: Result, folder: str) -> None:
+def write_result(job: str, result: Result, folder: str, subject: str) -> None:
     paths.write_bytes(f"{folder}/result.json", to_json(result))
     for table in result.tables:
         if table.rows:
             _write_table(table, folder)
+    for chart in result.figures:
+        for kind in ("svg", "png"):
+            paths.write_bytes(f"{folder}/{chart.name}.{kind}", drawn(chart, kind))
+    paths.write_bytes(f"{folder}/report.html", page(subject, [Section(job, job, result)]))
 
 
 def _write_table(table: Table, folder: str) -> None:

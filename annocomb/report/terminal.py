@@ -3,22 +3,26 @@
 import shutil
 import sys
 import textwrap
+from typing import Any
 
 import click
 import orjson
 from rich.cells import cell_len
 
-from annocomb.report.cells import cell, columns_of, heading, is_numeric
+from annocomb.report.cells import cell, columns_of, heading, numeric_columns
 from annocomb.runtime.console import note
-from annocomb.steps.result import Result, Table
+from annocomb.steps.result import RESULT_FORMAT, Result, Table
 
 # Control characters in users' text must not reach a terminal as commands.
 _HARMLESS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")
 
 
+def json_of(result: Result) -> dict[str, Any]:
+    return {**result.data, "answers": result.answers, "notes": result.notes, "format_version": RESULT_FORMAT}
+
+
 def to_json(result: Result) -> bytes:
-    extras = {"answers": list(result.answers), "notes": list(result.notes)}
-    return orjson.dumps({**result.data, **extras}, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_INDENT_2)
+    return orjson.dumps(json_of(result), option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_INDENT_2)
 
 
 def print_result(result: Result, *, as_json: bool) -> None:
@@ -40,6 +44,7 @@ def _paragraph(text: str) -> str:
 
 def _table(table: Table) -> str:
     shown = table.rows[: table.printed_rows]
+    numeric = numeric_columns(table)
     columns = []
     for name in columns_of(table):
         texts = [heading(name), *(cell(table, name, row.get(name)) for row in shown)]
@@ -47,7 +52,7 @@ def _table(table: Table) -> str:
         width = max(map(cell_len, texts))
         texts.insert(1, "─" * width)
         padding = [" " * (width - cell_len(text)) for text in texts]
-        sides = (padding, texts) if is_numeric(table, name) else (texts, padding)
+        sides = (padding, texts) if name in numeric else (texts, padding)
         columns.append([left + right for left, right in zip(*sides, strict=True)])
     lines = [click.style(table.title.translate(_HARMLESS), bold=True)]
     lines += ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]

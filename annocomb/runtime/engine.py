@@ -38,5 +38,5 @@ def choose_engine(master: str | None, inputs: Iterable[str]) -> Engine:
 
 
 def _is_large(inputs: list[str]) -> bool:
-    size = sum(sum(paths.list_files(location).values()) for location in inputs if paths.exists(location))
+    size = sum(info.size for location in inputs for info in paths.matching(location).values())
     return size > LARGEST_INPUT_WITHOUT_SPARK

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from annocomb.corpus import paths
+
 
 def fingerprint(*values: Any) -> str:
     """A digest of plain values, arrays and batches, nested in tuples, lists, mappings and dataclasses."""
@@ -41,6 +43,11 @@ def _pieces(value: Any) -> Iterator[bytes]:
         yield repr(value).encode()
     else:
         raise TypeError(f"A {type(value).__name__} has no fingerprint.")
+
+
+def files_fingerprint(location: str) -> str:
+    """Changes when a file there is added, removed or written; reading a large corpus would cost too much."""
+    return fingerprint([f"{name} {info.size} {info.mtime_ns}" for name, info in paths.matching(location).items()])
 
 
 @cache

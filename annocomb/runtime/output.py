@@ -56,6 +56,11 @@ def read_manifest(target: str) -> dict[str, Any] | None:
     return manifest if isinstance(manifest, dict) and isinstance(manifest.get("files"), dict) else None
 
 
+def is_whole(target: str, manifest: Mapping[str, Any]) -> bool:
+    present = paths.list_files(target)
+    return UNFINISHED not in present and manifest["files"].items() <= present.items()
+
+
 def _workspace_of(target: str) -> str:
     folder, _, name = target.rpartition("/")
     return f"{folder}/.{name}.partial"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.hashing import DEFAULT_SEED
 from annocomb.corpus.selection import Selection
+from annocomb.runtime.console import note
 from annocomb.runtime.engine import Engine
 from annocomb.runtime.local import LocalEngine
 from annocomb.runtime.parquet import corpus_files, read_corpus
@@ -50,6 +51,9 @@ class Context:
         selection = self.selection
         if every_annotator:
             selection = Selection((), selection.types, selection.type_map, selection.symmetric)
+        elif selection:
+            for message in selection.unmatched(corpus):
+                note(f"Note: {message}")
         return corpus.map(selection.apply) if selection else corpus
 
     def write_side_table(self, name: str, rows: Dataset) -> int:

@@ -1,8 +1,12 @@
 """What a job hands back. The terminal, `--json` and the result folder are three views of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
+
+import orjson
+
+RESULT_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,17 @@ class Result:
     tables: Sequence[Table] = ()
     notes: Sequence[str] = ()  # what was inferred, repaired, dropped or assumed
     failed_gate: str | None = None  # the quality gate that was not met
-    figures: Sequence["LineChart"] = field(default=())
+    figures: Sequence["LineChart"] = ()
+
+    def to_plain(self) -> dict[str, Any]:
+        """As JSON's own kinds of value."""
+        return orjson.loads(orjson.dumps(self, option=orjson.OPT_SERIALIZE_NUMPY))
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> "Result":
+        tables = [Table(**table) for table in plain["tables"]]
+        figures = [LineChart(**c | {"lines": [Line(**line) for line in c["lines"]]}) for c in plain["figures"]]
+        return cls(**{**plain, "tables": tables, "figures": figures})
 
 
 @dataclass(frozen=True)
