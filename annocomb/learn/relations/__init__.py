@@ -1,0 +1,1 @@
+"""A maximum-entropy classifier of relations between given entities."""
