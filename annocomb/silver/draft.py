@@ -1,0 +1,163 @@
+"""The annotations of a batch while they are being revised, with a record of every change."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from annocomb.corpus.annotations import Annotations, Entities
+from annocomb.corpus.arrays import Ints, Mask, Names, first_of_each, flatten, group_ids, nest, struct_of, with_fields
+from annocomb.corpus.dataset import Dataset
+from annocomb.corpus.schema import CORPUS, ENTITY, list_of
+from annocomb.measures.spans import Spans, overlapping
+from annocomb.silver.splits import in_splits
+from annocomb.silver.text import Text
+
+RELATION_RULE = "relation"  # a relation that went with one of its entities
+
+CHANGE = pa.struct(
+    [
+        *((name, pa.string()) for name in ("doc_id", "annotator", "stage", "rule", "type")),
+        *((name, pa.int32()) for name in ("start", "end")),
+        *((name, pa.string()) for name in ("before", "after")),
+    ]
+)
+REVISED = CORPUS.append(pa.field("changes", list_of(CHANGE)))
+
+
+@dataclass(frozen=True)
+class Revision:
+    """Documents with the changes that were made to them, so that one computation gives both."""
+
+    rows: Dataset  # in the schema `REVISED`
+
+    @classmethod
+    def unchanged(cls, corpus: Dataset) -> "Revision":
+        return cls(
+            corpus.map(lambda batch: batch.append_column("changes", pa.nulls(len(batch), list_of(CHANGE))), REVISED)
+        )
+
+    @property
+    def corpus(self) -> Dataset:
+        return self.rows.map(lambda batch: batch.select(CORPUS.names), CORPUS)
+
+    @property
+    def changes(self) -> Dataset:
+        return self.rows.map(
+            lambda batch: pa.RecordBatch.from_struct_array(batch["changes"].flatten()), pa.schema(CHANGE)
+        )
+
+
+def open_to_change(batch: pa.RecordBatch, annotations: Annotations, spared_splits: Collection[str]) -> Mask:
+    """The versions that may be revised: annotators' finished ones, outside the spared splits."""
+    versions = annotations.versions
+    return versions.finished & ~versions.reference & ~in_splits(batch, spared_splits)[versions.doc]
+
+
+class Draft:
+    def __init__(self, batch: pa.RecordBatch, spared_splits: Collection[str] = ()) -> None:
+        """`batch` is in the schema `REVISED`."""
+        self.text = Text(batch)
+        self.annotations = Annotations.of(batch)
+        self.open = open_to_change(batch, self.annotations, spared_splits)
+        self.stage = ""
+        self._changes = [flatten(batch["changes"])]
+
+    @property
+    def entities(self) -> Entities:
+        return self.annotations.entities
+
+    def mentions(self, types: Collection[str] | None = None) -> Ints:
+        """The rows of the entities that rules may touch. Discontinuous ones were made with care, and are left."""
+        entities = self.entities
+        chosen = self.open[entities.version] & (entities.shape == 0)
+        return np.flatnonzero(chosen if types is None else chosen & entities.type.among(types))
+
+    def spans(self, rows: Ints | None = None) -> Spans:
+        """Entities as spans grouped by version."""
+        spans = Spans(self.entities.version, self.entities.start, self.entities.end)
+        return spans if rows is None else spans.take(rows)
+
+    def strings(self, spans: Spans) -> list[str]:
+        return self.text.strings(self.annotations.versions.doc[spans.group], spans.start, spans.end)
+
+    def drop(self, rule: str, rows: Ints) -> None:
+        entities, relations = self.entities, self.annotations.relations
+        self._record(rule, self.spans(rows), entities.type[rows], before=self.strings(self.spans(rows)))
+        kept = np.ones(len(entities), bool)
+        kept[rows] = False
+        lost = ~(kept[relations.head] & kept[relations.tail])
+        head, tail = self.spans(relations.head[lost]), self.spans(relations.tail[lost])
+        place = Spans(head.group, np.minimum(head.start, tail.start), np.maximum(head.end, tail.end))
+        pairs = [" -> ".join(pair) for pair in zip(self.strings(head), self.strings(tail), strict=True)]
+        self._record(RELATION_RULE, place, relations.type[lost], before=pairs)
+        self.annotations = self.annotations.select(entities=kept)
+
+    def resize(self, rule: str, rows: Ints, spans: Spans) -> None:
+        entities = self.entities
+        self._record(rule, spans, entities.type[rows], before=self.strings(self.spans(rows)), after=self.strings(spans))
+        start, end = entities.start.copy(), entities.end.copy()
+        start[rows], end[rows] = spans.start, spans.end
+        resized = replace(entities, rows=with_fields(entities.rows, start=start, end=end))
+        self.annotations = replace(self.annotations, entities=resized)
+
+    def add(self, rule: str, spans: Spans, types: Names) -> None:
+        """Add the spans that touch no entity of their version; of those that touch each other, the longest."""
+        free = np.setdiff1d(np.arange(len(types.codes)), overlapping(spans, self.spans())[0])
+        free = free[np.argsort(types.codes[free], kind="stable")]
+        free = free[first_of_each(group_ids(*spans.take(free)))]
+        free = np.delete(free, displaced(spans.take(free)))
+        spans, types = spans.take(free), types[free]
+        self._record(rule, spans, types, after=self.strings(spans))
+
+        annotations, entities = self.annotations, self.entities
+        version = np.concatenate([entities.version, spans.group])
+        rows = pa.concat_arrays(
+            [entities.rows, struct_of(ENTITY, len(free), start=spans.start, end=spans.end, type=types)]
+        )
+        order = np.argsort(version, kind="stable")
+        moved_to, relations = np.argsort(order), annotations.relations
+        self.annotations = replace(
+            annotations,
+            entities=Entities(version[order], annotations.versions.doc[version[order]], rows.take(order)),
+            relations=replace(relations, head=moved_to[relations.head], tail=moved_to[relations.tail]),
+        )
+
+    def finished(self) -> pa.RecordBatch:
+        doc = np.concatenate([doc for doc, _ in self._changes])
+        order = np.argsort(doc, kind="stable")
+        changes = pa.concat_arrays([rows for _, rows in self._changes]).take(order)
+        batch = self.annotations.into(self.text.batch)
+        return batch.set_column(len(CORPUS), "changes", nest(doc[order], changes, len(batch)))
+
+    def _record(self, rule: str, spans: Spans, types: Names, **texts: Any) -> None:
+        versions, count = self.annotations.versions, len(spans.group)
+        doc = versions.doc[spans.group]
+        rows = struct_of(
+            CHANGE,
+            count,
+            doc_id=self.text.batch["doc_id"].take(doc),
+            annotator=versions.annotator[spans.group],
+            stage=pa.repeat(self.stage, count),
+            rule=pa.repeat(rule, count),
+            type=types,
+            start=spans.start,
+            end=spans.end,
+            **texts,
+        )
+        self._changes.append((doc, rows))
+
+
+def displaced(spans: Spans) -> Ints:
+    """The spans that overlap a longer one that stays. Of two equally long ones, the earlier stays."""
+    rank = np.argsort(np.lexsort((spans.start, spans.start - spans.end)))
+    winner, loser = overlapping(spans, spans)
+    contests = np.flatnonzero(rank[winner] < rank[loser])
+    contests = contests[np.argsort(rank[winner[contests]])]
+    gone: set[int] = set()
+    for stronger, weaker in zip(winner[contests].tolist(), loser[contests].tolist(), strict=True):
+        if stronger not in gone:
+            gone.add(weaker)
+    return np.array(sorted(gone), np.int64)
