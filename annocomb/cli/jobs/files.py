@@ -1,5 +1,29 @@
 """Jobs that read and write other tools' files."""
 
-from annocomb.cli.job import Job
+import click
 
-JOBS: list[Job] = []
+from annocomb.cli.job import INPUT, Job, Listed, Writes, option
+
+JOBS: list[Job] = [
+    Job(
+        "import",
+        "Read exports of annotation tools into a corpus.\n\n"
+        "Sources are files, folders, globs, gzip files or zip archives. The format, the annotators, the splits and "
+        "the reference versions are inferred and printed; the options override them.",
+        "exports/ --out corpus",
+        "annocomb.steps.importing:run",
+        Writes.DATA,
+        [
+            click.Argument(["sources"], type=INPUT, nargs=-1, required=True),
+            option("--format", metavar="F", help="Read only this format, such as brat, conll or label-studio."),
+            option("--annotator", metavar="NAME", multiple=True, help="Who made all sources; or repeat it for each."),
+            option("--split", metavar="NAME", help="The split of all documents, or 'none'."),
+            option("--reference", type=Listed(), help="The annotators whose versions are references, or 'none'."),
+            option("--layout", metavar="PATTERN", help="How paths end, such as '{annotator}/*/{doc}'."),
+            option("--join", type=click.Choice(["id", "text"]), help="What makes two records the same document."),
+            option("--columns", type=Listed(), metavar="ROLE=NAME,...", help="Name columns or fields: id=pmid,..."),
+            option("--tag-names", type=Listed(), help="The tags that the numbers 0, 1, ... stand for."),
+            option("--spacy", metavar="MODEL", help="Add sentences, lemmas, parts of speech and chunks with spaCy."),
+        ],
+    ),
+]

@@ -1,0 +1,155 @@
+"""JSON Lines with character spans, one version to a row. As annocomb writes it, it holds a whole corpus."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from annocomb.corpus.document import Alternative, ConceptRelation, Entity, Span, Token
+from annocomb.corpus.schema import ANNOTATOR, FINISHED, REFERENCE, REJECTED, UNFINISHED
+from annocomb.formats.reading import values
+from annocomb.formats.reading.fields import described, field_for, first_of, person
+from annocomb.formats.reading.record import UNTYPED_ENTITY, UNTYPED_RELATION, Record, in_pieces
+from annocomb.formats.reading.source import Source
+from annocomb.formats.reading.values import name, offset, optional_text, properties
+
+SPAN_FIELDS = ("entities", "spans", "label", "labels", "annotations", "ents")
+_OWN_FIELDS = ("role", "status", "types", "unknown", "alternatives", "concept_relations", "sentences", "tokens")
+_USED = {*SPAN_FIELDS, *_OWN_FIELDS, "relations"}
+
+
+def claims(row: Mapping[str, Any]) -> bool:
+    return True
+
+
+def read_row(row: Mapping[str, Any], line: int, source: Source, ignored: Collection[str] = ()) -> Iterator[Record]:
+    record = described(row, line, source, {*_USED, *ignored} if ignored else _USED)
+    lists = {key: row[key] for key in SPAN_FIELDS if _holds_spans(key, row, line, source)}
+    spans = field_for("spans", row, (), source) or next(filter(None, lists.values()), [])
+    source.note(
+        "Rows with several lists of spans, of which the first is read", line, sum(map(bool, lists.values())) > 1
+    )
+    record.annotated = bool(lists or source.column("spans"))
+    _read_own_fields(row, record)
+    by_user: dict[str | None, list[Any]] = {}
+    for span in spans:
+        by_user.setdefault(person(span.get("user")) if isinstance(span, dict) else None, []).append(span)
+    if by_user.keys() <= {None}:
+        add_spans(record, spans)
+        for relation in row.get("relations") or ():
+            add_relation(record, relation)
+        yield record
+        return
+    records = {
+        user: replace(
+            record, annotator=user or record.annotator, entities=[], mentions=[], lines=[], index={}, relations=[]
+        )
+        for user in by_user
+    }
+    for user, own in records.items():
+        add_spans(own, by_user[user])
+    for relation in row.get("relations") or ():
+        head = first_of(relation, _HEADS)
+        add_relation(next((own for own in records.values() if head in own.index), record), relation)
+    yield from records.values()
+
+
+def _holds_spans(key: str, row: Mapping[str, Any], line: int, source: Source) -> bool:
+    if key not in row:
+        return False
+    value = row[key]
+    if value is None or (isinstance(value, list) and not (value and all(isinstance(each, str) for each in value))):
+        return True
+    if key not in ("label", "labels"):
+        raise ValueError(f"'{key}' is {values.shortened(value)}, where a list of spans is needed")
+    source.note("Labels of whole documents, which are not read", line)
+    return False
+
+
+def add_spans(record: Record, spans: list[Any]) -> None:
+    for number, span in enumerate(spans):
+        if isinstance(span, dict):
+            mention = optional_text(first_of(span, ("text", "mention")))
+            record.add(_entity(span), mention, key=number if span.get("id") is None else span["id"])
+        elif isinstance(span, list) and len(span) >= 3:
+            record.add(Entity(offset(span[0]), offset(span[1]), name(span[2])), key=number)
+        else:
+            raise ValueError(f"the span {values.shortened(span)} is not [start, end, type]")
+
+
+def _entity(span: Mapping[str, Any]) -> Entity:
+    start, end = (
+        first_of(span, ("start", "start_offset", "begin", "start_char")),
+        first_of(span, ("end", "end_offset", "end_char")),
+    )
+    label = first_of(span, ("label", "type", "tag", "entity_group", "entity"))
+    if start is None or end is None:
+        raise ValueError(f"the span {values.shortened(span)} has no start or no end")
+    concepts = _names(span.get("concepts")) or _names([span["kb_id"]] if span.get("kb_id") else None)
+    pieces = _spans(span.get("fragments")) or [Span(offset(start), offset(end))]
+    return in_pieces(pieces, UNTYPED_ENTITY if label is None else name(label), concepts=concepts, **_shared(span))
+
+
+_HEADS, _TAILS = ("head", "from_id", "from"), ("tail", "to_id", "to", "child")
+
+
+def add_relation(record: Record, relation: Mapping[str, Any]) -> None:
+    label = first_of(relation, ("type", "label"))
+    record.relate(
+        name(label or UNTYPED_RELATION),
+        first_of(relation, _HEADS),
+        first_of(relation, _TAILS),
+        symmetric=relation.get("symmetric") is True,
+        **_shared(relation),
+    )
+
+
+def _shared(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "confidence": values.confidence(first_of(fields, ("confidence", "score"))),
+        "attributes": properties(fields["attributes"]) if fields.get("attributes") else None,
+        "voters": _names(fields.get("voters")),
+    }
+
+
+def _names(names: list[Any] | None) -> list[str] | None:
+    return None if names is None else [name(each, "name") for each in names]
+
+
+def _spans(pairs: list[Any] | None) -> list[Span] | None:
+    return None if pairs is None else [Span(offset(start), offset(end)) for start, end in pairs]
+
+
+def _read_own_fields(row: Mapping[str, Any], record: Record) -> None:
+    if row.keys().isdisjoint(_OWN_FIELDS):
+        return
+    record.role = REFERENCE if row.get("role") == REFERENCE else ANNOTATOR
+    record.status = row["status"] if row.get("status") in (UNFINISHED, REJECTED) else FINISHED
+    record.types, record.unknown = _names(row.get("types")), _spans(row.get("unknown"))
+    if row.get("alternatives"):
+        record.alternatives = [
+            Alternative(offset(start), offset(end), name(type)) for start, end, type in row["alternatives"]
+        ]
+    record.concept_relations = [
+        ConceptRelation(
+            name(link["type"]), name(link["head"]), name(link["tail"]), properties(link.get("attributes") or {})
+        )
+        for link in row.get("concept_relations") or ()
+    ]
+    if row.get("sentences") and isinstance(row["sentences"][0], list) and type(row["sentences"][0][0]) is int:
+        record.sentences = _spans(row["sentences"])
+    record.tokens = tokens_of(row)
+
+
+def tokens_of(row: Mapping[str, Any]) -> list[Token] | None:
+    """The row's tokens, if they are given with their offsets."""
+    tokens = row.get("tokens")
+    if not tokens or not isinstance(tokens[0], dict) or "start" not in tokens[0]:
+        return None
+    if tokens[0].keys().isdisjoint(Token._fields[2:]):
+        return [Token(offset(token["start"]), offset(token["end"])) for token in tokens]
+    return [
+        Token(
+            offset(token["start"]), offset(token["end"]), *(optional_text(token.get(tag)) for tag in Token._fields[2:])
+        )
+        for token in tokens
+    ]

@@ -1,0 +1,89 @@
+"""PubTator: a title line, an abstract line, and tab-separated mentions and relations between concepts."""
+
+import re
+from collections.abc import Iterator
+
+from annocomb.corpus.document import ConceptRelation, Entity, Span
+from annocomb.formats.reading.record import Record, in_pieces
+from annocomb.formats.reading.source import Source
+from annocomb.formats.reading.values import concept_ids, name, offset, shortened
+
+_TEXT = re.compile(r"([^\t|]+)\|([ta])\|")
+_MENTION = re.compile(r"[^\t|]+\t\d+\t\d+\t[^\t]+\t[^\t]*[^\t\d]")
+_ID = re.compile(r"[^\t|]*")
+# The key in `meta` of the offsets at which the title, the abstract and any further passages start.
+PASSAGES = "passages"
+
+
+def recognises(source: Source) -> bool:
+    lines = [line for line in source.head_lines if line.strip()][:5]
+    return any(_TEXT.match(line) for line in lines) or (bool(lines) and all(map(_MENTION.match, lines[:2])))
+
+
+def starts_a_record(source: Source, previous: str, line: str) -> bool:
+    return (
+        bool(line.strip())
+        and _ID.findall(previous)[0] != _ID.findall(line)[0]
+        and (bool(previous.strip()) or "|a|" not in line[:100])
+    )
+
+
+def read(source: Source) -> Iterator[Record]:
+    record = Record(0)
+    for number, line in source.lines():
+        fields = line.split("\t")
+        # Nearly every line is a further mention, so that case comes first and does the least.
+        if (
+            len(fields) == 6
+            and fields[0] == record.id
+            and fields[1].isdecimal()
+            and fields[2].isdecimal()
+            and fields[4]
+        ):
+            entity = Entity(
+                int(fields[1]), int(fields[2]), fields[4].strip(), None, None, None, concept_ids(fields[5].strip())
+            )
+            record.add(entity, fields[3], number)
+            continue
+        if not line.strip():
+            continue
+        with source.guard(number):
+            text = _TEXT.match(line)
+            if not text and len(fields) < 4:
+                raise ValueError(f"{shortened(line)} is no title, abstract, mention or relation")
+            identity = name(text[1] if text else fields[0], "id")
+            if identity != record.id or (text and text[2] == "t" and record.text is not None):
+                if record.id is not None:
+                    yield record
+                record = Record(number, id=identity)
+            if text:
+                _add_text(record, line[text.end() :])
+            else:
+                _add_annotation(record, [field.strip() for field in fields], number)
+    if record.id is not None:
+        yield record
+
+
+def _add_text(record: Record, text: str) -> None:
+    if record.text is None:
+        record.text = text
+    elif text:
+        record.meta = {PASSAGES: f"0 {len(record.text) + 1}"}
+        record.text += f" {text}"
+
+
+def _add_annotation(record: Record, fields: list[str], line: int) -> None:
+    while len(fields) > 4 and not fields[-1]:
+        fields.pop()
+    if len(fields) <= 5 and not fields[1].lstrip("-")[:1].isdigit():
+        novelty = {"novel": fields[4]} if len(fields) == 5 else None
+        record.concept_relations.append(ConceptRelation(name(fields[1]), fields[2], fields[3], novelty))
+        return
+    if len(fields) < 5:
+        raise ValueError("a mention needs an id, a start, an end, its text and a type, separated by tabs")
+    concepts = concept_ids(fields[5] if len(fields) > 5 else None)
+    further = {"parts": fields[6]} if len(fields) > 6 else None
+    entity = in_pieces(
+        [Span(offset(fields[1]), offset(fields[2]))], name(fields[4]), attributes=further, concepts=concepts
+    )
+    record.add(entity, fields[3], line)

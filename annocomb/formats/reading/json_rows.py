@@ -1,0 +1,66 @@
+"""The objects of a JSON or JSON Lines file, each with its line."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from annocomb.formats.reading.source import Source, Unreadable
+
+_OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{\]]|\[\s*"))')
+_SPACE = re.compile(r"\s*")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def is_json(source: Source) -> bool:
+    return source.suffix in ("json", "jsonl", "ndjson") or bool(_OPENING.match(source.head))
+
+
+def is_json_lines(source: Source) -> bool:
+    """An indented object's first line is never a whole one, and its second never starts at the margin."""
+    lines = [line.rstrip() for line in source.head_lines if line.strip()][:2]
+    whole = [line.lstrip().startswith("{") and line.endswith("}") for line in lines]
+    return (
+        bool(lines) and not lines[0].lstrip().startswith("[") and (whole[0] or lines[-1].startswith('{"') or whole[-1])
+    )
+
+
+def json_rows(source: Source) -> Iterator[tuple[int, Any]]:
+    if not is_json_lines(source):
+        yield from _values(source)
+        return
+    for number, line in source.lines():
+        try:
+            yield number, orjson.loads(line)
+        except orjson.JSONDecodeError as error:
+            if line.strip():
+                source.reject(number, f"the line is not valid JSON ({error.msg}, at column {error.colno})")
+
+
+def _values(source: Source) -> Iterator[tuple[int, Any]]:
+    """The elements of an array, or objects that follow each other. The standard decoder tells where each begins."""
+    text, decoder = source.text(), json.JSONDecoder()
+    position, line, counted = _after_space(text, 0), 1, 0
+    in_array = text.startswith("[", position)
+    position = _after_space(text, position + in_array)
+    while not text.startswith("]", position) if in_array else position < len(text):
+        line, counted = line + text.count("\n", counted, position), position
+        try:
+            value, end = decoder.raw_decode(text, position)
+        except json.JSONDecodeError as error:
+            raise Unreadable(
+                source.name, error.lineno, f"the file is not valid JSON ({error.msg}, at column {error.colno})"
+            ) from None
+        if _ESCAPED_SURROGATE.search(text, position, end):
+            orjson.dumps(value)  # refuses half a surrogate pair, which is no character
+        yield line, value
+        position = _after_space(text, end)
+        position = _after_space(text, position + text.startswith(",", position))
+    if in_array and text[position + 1 :].strip():
+        raise Unreadable(source.name, line + text.count("\n", counted, position), "something follows the JSON array")
+
+
+def _after_space(text: str, position: int) -> int:
+    return _SPACE.match(text, position).end()  # type: ignore[union-attr]

@@ -1,0 +1,113 @@
+"""Records as Arrow rows, the form in which they are cached and shuffled. Each batch carries its log in one more row."""
+
+import pickle
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from annocomb.corpus.arrays import struct_of
+from annocomb.corpus.schema import CORPUS, VERSION
+from annocomb.formats.reading.checking import checked
+from annocomb.formats.reading.log import Log
+from annocomb.formats.reading.offsets import without_spaces
+from annocomb.formats.reading.record import Record
+from annocomb.formats.reading.source import Source
+
+
+class Row(NamedTuple):
+    """The fields that decide where a record belongs. Its bulk stays in Arrow, at `number`."""
+
+    place: str  # the path of its file or, if the file is named after the document, of the folder
+    path: str
+    file: str
+    line: int
+    format: str
+    id: str | None
+    row: str | None
+    named: bool
+    annotated: bool
+    annotator: str | None
+    revision: str | None
+    split: str | None
+    digest: str | None  # of the text without its white space; None for annotations alone
+    length: int
+    number: int
+
+
+_LIGHT = dict.fromkeys(Row._fields[:-1], pa.string()) | {
+    "line": pa.int64(),
+    "named": pa.bool_(),
+    "annotated": pa.bool_(),
+    "length": pa.int64(),
+}
+DOCUMENT_PARTS = ("text", "meta", "sentences", "tokens")
+_ROW = pa.struct(
+    [
+        *_LIGHT.items(),
+        *(CORPUS.field(name) for name in DOCUMENT_PARTS),
+        ("version", VERSION),
+        ("pending", pa.binary()),  # the pickled record, if it waits for a text
+        ("key", pa.string()),
+        ("log", pa.binary()),
+    ]
+)
+ROWS = pa.schema(_ROW)
+# The format of texts that another corpus lends, as a gold corpus does to predictions.
+LENT = "lent"
+
+
+def digest_of(text: str) -> str:
+    return "text-" + blake2b(without_spaces(text).encode(), digest_size=8).hexdigest()
+
+
+def stored_row(record: Record, source: Source, format: str) -> tuple[Any, ...] | None:
+    """The record as a row of `ROWS`, checked if it has its text."""
+    file, options = source.part.file, source.options
+    for name, value in (source.part.facts or {}).items():
+        setattr(record, name, value)
+    if options.annotator:
+        record.annotator = options.annotator[file.source % len(options.annotator)]
+    version = None
+    if record.text is not None and (version := checked(record, file.name, source.log)) is None:
+        return None
+    path = f"{file.path}/{record.sheet}" if record.sheet else file.path
+    text = record.text
+    return (
+        *(path.rpartition("/")[0] if record.named else path, path, file.name, record.line, record.format or format),
+        *(record.id, record.row, record.named, record.annotated, record.annotator, record.revision, record.split),
+        *(None if text is None else digest_of(text), len(text or "")),
+        *(text, record.meta, record.sentences, record.tokens),
+        *(version if record.annotated else None, pickle.dumps(record) if text is None else None, None, None),
+    )
+
+
+def batch_of(rows: Sequence[tuple[Any, ...]], log: Log) -> pa.RecordBatch:
+    logged = (*[None] * (len(ROWS) - 1), pickle.dumps(log))
+    return pa.RecordBatch.from_struct_array(pa.array([*rows, logged], _ROW))
+
+
+def lent_rows(corpus: pa.RecordBatch) -> pa.RecordBatch:
+    count, texts = len(corpus), corpus["text"].to_pylist()
+    constants = {"place": "", "path": "", "file": "the gold corpus", "line": 0, "format": LENT}
+    fields = {name: [value] * count for name, value in (constants | {"named": False, "annotated": False}).items()}
+    digests, lengths = list(map(digest_of, texts)), list(map(len, texts))
+    rows = struct_of(_ROW, count, id=corpus["doc_id"], text=corpus["text"], digest=digests, length=lengths, **fields)
+    return pa.RecordBatch.from_struct_array(rows)
+
+
+def rows_of(batch: pa.RecordBatch) -> list[Row]:
+    columns = [batch[name].to_pylist() for name in _LIGHT]
+    return [Row._make(fields) for fields in zip(*columns, range(len(batch)), strict=True) if fields[1] is not None]
+
+
+def logs_of(batch: pa.RecordBatch) -> Iterator[Log]:
+    return map(pickle.loads, batch["log"].drop_null().to_pylist())
+
+
+def without_logs(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Logs are the last rows of their batches, so this is usually a slice and not a copy."""
+    logs = batch["log"]
+    records = logs.null_count
+    return batch.slice(0, records) if logs.slice(records).null_count == 0 else batch.filter(logs.is_null())

@@ -1,0 +1,1 @@
+"""Everything about exporting that is the same for all formats."""

@@ -1,0 +1,17 @@
+"""Ids and annotators as file names."""
+
+import re
+from hashlib import blake2b
+
+# What would leave the folder, hide the file, or be refused by Windows.
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|%]|^[._~ ]|[. ~]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)).', re.I)
+LONGEST_NAME = 200
+
+
+def file_name(name: str) -> str:
+    """The name with unsafe characters percent-encoded, which import undoes. A very long one is cut and made unique."""
+    safe = _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", name)
+    if 0 < len(safe.encode()) <= LONGEST_NAME:
+        return safe
+    start = safe.encode()[: LONGEST_NAME // 2].decode(errors="ignore")
+    return f"{start}-{blake2b(name.encode(), digest_size=8).hexdigest()}"
