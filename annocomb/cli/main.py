@@ -65,4 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def submit(job: str) -> None:
     """Run one job on this process's arguments, as `spark-submit jobs/JOB.py ...` does."""
-    main([job, *sys.argv[1:]])
+    from annocomb.runtime.session import submitters_stderr
+
+    with submitters_stderr():
+        main([job, *sys.argv[1:]])

@@ -9,6 +9,7 @@ from annocomb.cli.execution import execute, inputs_of, manifest_of
 from annocomb.cli.job import Job, pairs
 from annocomb.cli.study_file import Step, read_study
 from annocomb.corpus import paths
+from annocomb.corpus.errors import require_choice
 from annocomb.report.page import QUESTIONS, Section, page
 from annocomb.report.terminal import json_of, to_json
 from annocomb.runtime.console import note
@@ -22,16 +23,13 @@ def run(job: Job, options: Mapping[str, Any]) -> Result:
     study = read_study(location, pairs(options.get("param") or (), "--param"), options["out"], options["seed"])
     # A study renews its own outputs as a build tool does; anything else needs --overwrite.
     owner = location.rpartition("/")[2]
+    if only := options.get("step"):
+        steps = {step.name: step for step in study.steps}
+        return _performed(steps[require_choice(only, steps, "step")], owner, options)[0]
     sections, log = [], []
-    for number, step in enumerate(study.steps, 1):
-        stamp = _stamp(step)
-        result = _kept(step.options["out"], stamp)
-        note(f"Step {number} of {len(study.steps)}, {step.name}{': unchanged, skipped' if result else ''}")
-        log.append({"step": step.name, "job": step.job.name, "skipped": result is not None})
-        if result is None:
-            overwrite = options["overwrite"] or _written_by(owner, step.options["out"])
-            step_options = step.options | {"master": options["master"], "overwrite": overwrite}
-            result = execute(step.job, step_options, record={"study": owner, "stamp": stamp})
+    for step in study.steps:
+        result, skipped = _performed(step, owner, options)
+        log.append({"step": step.name, "job": step.job.name, "skipped": skipped})
         sections.append(Section(step.name, step.job.name, result))
         if result.failed_gate:
             break
@@ -53,16 +51,21 @@ def demo(job: Job, options: Mapping[str, Any]) -> Result:
     return replace(result, answers=["These findings are about generated data.", *result.answers])
 
 
+def _performed(step: Step, study: str, options: Mapping[str, Any]) -> tuple[Result, bool]:
+    """The step's result, and whether an earlier run had it already."""
+    stamp, target = _stamp(step), step.options["out"]
+    manifest = read_manifest(target)
+    if manifest and manifest.get("stamp") == stamp and is_whole(target, manifest):
+        note(f"Step {step.name}: unchanged, skipped.")
+        return Result.from_plain(manifest["result"]), True
+    note(f"Step {step.name}")
+    of_the_run = {"master": options["master"], "overwrite": options["overwrite"] or _written_by(study, target)}
+    return execute(step.job, step.options | of_the_run, record={"study": study, "stamp": stamp}), False
+
+
 def _stamp(step: Step) -> str:
     inputs = [files_fingerprint(location) for location in inputs_of(step.job, step.options)]
     return fingerprint(code_version(), step.job.name, step.options, inputs)
-
-
-def _kept(target: str, stamp: str) -> Result | None:
-    manifest = read_manifest(target)
-    if manifest and manifest.get("stamp") == stamp and is_whole(target, manifest):
-        return Result.from_plain(manifest["result"])
-    return None
 
 
 def _written_by(study: str, target: str) -> bool:

@@ -1,10 +1,12 @@
 """Starting Spark: on loopback and quietly when the session is ours, untouched under spark-submit."""
 
+import io
 import os
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, redirect_stderr, suppress
 from pathlib import Path
+from typing import TextIO, cast
 
 from py4j.protocol import Py4JJavaError
 from pyspark import SparkConf, SparkContext
@@ -55,3 +57,20 @@ def spark_session(master: str | None = None) -> SparkSession:
     if under_spark_submit():
         return SparkSession.builder.getOrCreate()
     return _new_session(master or "local[*]")
+
+
+class _JavaStderr(io.TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self._stream = launch_gateway().jvm.System.err
+
+    def write(self, text: str) -> int:
+        content = str.encode(text, errors="backslashreplace")
+        self._stream.write(content, 0, len(content))
+        return len(text)
+
+
+def submitters_stderr() -> AbstractContextManager[object]:
+    """spark-submit pours its Python's stderr into stdout, where notes would spoil `--json`. This goes around that."""
+    return redirect_stderr(cast(TextIO, _JavaStderr())) if under_spark_submit() else nullcontext()

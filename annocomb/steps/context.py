@@ -37,14 +37,17 @@ class Context:
         assert self.target is not None
         return TrialRunner(self.output, self.target)
 
-    def open(self, location: str, *, every_annotator: bool = False) -> Dataset:
-        """The corpus or raw export at a location. A gold or test corpus is exempt from --annotators."""
+    def open(self, location: str, *, every_annotator: bool = False, texts_from: Dataset | None = None) -> Dataset:
+        """The corpus or raw export at a location. A gold or test corpus is exempt from --annotators.
+
+        An export of annotations alone takes its texts from `texts_from`.
+        """
         if files := corpus_files(location):
             corpus = read_corpus(self.engine, files)
         else:
             from annocomb.steps.importing import read_export
 
-            corpus = read_export(self, location)
+            corpus = read_export(self, location, texts_from=texts_from)
         return self.selected(corpus, every_annotator=every_annotator)
 
     def selected(self, corpus: Dataset, *, every_annotator: bool = False) -> Dataset:

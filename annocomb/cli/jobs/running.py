@@ -38,6 +38,7 @@ RUN = Job(
     [
         click.Argument(["study"], type=INPUT),
         option("--param", multiple=True, metavar="NAME=VALUE", help="Set one of the study's parameters or inputs."),
+        option("--step", metavar="NAME", help="Run this step alone, without the report, as one task of a scheduler."),
         option("--out", metavar="PATH", help="Where to write, instead of the study's own `out`."),
         _STUDY_SEED,
     ],
