@@ -1,4 +1,4 @@
-"""Pairing the entities and relations of two versions one to one, for many pairs of versions at once."""
+"""Pairing the entities of two versions one to one, for many pairs of versions at once."""
 
 from dataclasses import dataclass, replace
 
@@ -9,6 +9,9 @@ from annocomb.corpus.annotations import Annotations, Entities, Relations, Versio
 from annocomb.corpus.arrays import Ints, Mask, packed
 from annocomb.measures.spans import Spans, find, members, overlapping, pieces
 
+EXACT, OVERLAP, TOKEN = "exact", "overlap", "token"
+FREE, CLOSED = -1, -2
+
 
 @dataclass(frozen=True)
 class Side:
@@ -17,16 +20,20 @@ class Side:
     version: Ints  # of each pair; -1 stands for a version with nothing in it
     pair: Ints  # of each annotation; ascends
     row: Ints  # in `Entities` or `Relations`
-    partner: Ints  # the place of its match on the other side, or -1
+    partner: Ints  # the place of its match on the other side, or `FREE` or `CLOSED`
 
     @classmethod
     def of(cls, owner: Ints, version: Ints) -> "Side":
         pair, row = members(owner, version)
-        return cls(version, pair, row, np.full(len(row), -1))
+        return cls(version, pair, row, np.full(len(row), FREE))
 
     @property
     def matched(self) -> Mask:
         return self.partner >= 0
+
+    @property
+    def free(self) -> Ints:
+        return np.flatnonzero(self.partner == FREE)
 
     def place_of(self, pair: Ints, row: Ints) -> Ints:
         """Where these rows stand in these pairs."""
@@ -39,6 +46,19 @@ class Matching:
     first: Side
     second: Side
 
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.first, self.second
+
+    def rows(self, places: Ints) -> Ints:
+        """The rows of these matched annotations of the first side, above those of their partners."""
+        return np.stack([self.first.row[places], self.second.row[self.first.partner[places]]])
+
+    def closed(self, *masks: Mask) -> "Matching":
+        """With these free annotations of each side barred from any later match."""
+        sides = zip(self.sides, masks, strict=True)
+        return Matching(*(replace(side, partner=np.where(mask, CLOSED, side.partner)) for side, mask in sides))
+
     def joined(self, first: Ints, second: Ints) -> "Matching":
         """With these places matched as well."""
         ours, theirs = self.first.partner.copy(), self.second.partner.copy()
@@ -47,7 +67,7 @@ class Matching:
 
     def joined_where_equal(self, key: Ints) -> "Matching":
         """With free annotations matched if their rows have equal keys, which are unique within a version."""
-        first, second = np.flatnonzero(~self.first.matched), np.flatnonzero(~self.second.matched)
+        first, second = self.first.free, self.second.free
         found = find(
             (self.first.pair[first], key[self.first.row[first]]),
             (self.second.pair[second], key[self.second.row[second]]),
@@ -110,8 +130,8 @@ def match_overlaps(entities: Entities, matching: Matching, *, same_type: bool = 
 def match_spans(entities: Entities, matching: Matching) -> Matching:
     """Also match free entities on the same characters, whatever their types. Stacked types pair up in name order."""
     places, keys = [], []
-    for side in (matching.first, matching.second):
-        free = np.flatnonzero(~side.matched)
+    for side in matching.sides:
+        free = side.free
         free = free[np.argsort(packed(side.pair[free], entities.key[side.row[free]]), kind="stable")]
         row = side.row[free]
         span = (side.pair[free], entities.start[row], entities.end[row], entities.shape[row])
@@ -124,8 +144,8 @@ def match_spans(entities: Entities, matching: Matching) -> Matching:
 
 def _free_overlaps(entities: Entities, matching: Matching) -> tuple[Ints, Ints]:
     places, spans = [], []
-    for side in (matching.first, matching.second):
-        free = np.flatnonzero(~side.matched)
+    for side in matching.sides:
+        free = side.free
         covered = pieces(entities, side.row[free])
         places.append(free[covered.group])
         spans.append(covered._replace(group=side.pair[places[-1]]))
@@ -157,55 +177,3 @@ def beyond_reach(annotations: Annotations, side: Side, other: Side) -> Mask:
     hidden, _ = overlapping(covered._replace(group=judge[covered.group]), unknown)
     beyond[free[covered.group[hidden]]] = True
     return beyond
-
-
-@dataclass(frozen=True)
-class Arguments:
-    """The places, on the same side of a matching of entities, of each relation's two entities."""
-
-    head: Ints
-    tail: Ints
-
-    def both(self, marked: Mask) -> Mask:
-        return marked[self.head] & marked[self.tail]
-
-
-@dataclass(frozen=True)
-class RelationMatching:
-    """Relations can match only if both of their entities did."""
-
-    relations: Relations
-    entities: Matching
-    matching: Matching
-    arguments: tuple[Arguments, Arguments]
-
-    @classmethod
-    def of(cls, relations: Relations, entities: Matching) -> "RelationMatching":
-        """Match relations of equal type and direction between matched entities."""
-        sides, arguments = [], []
-        for marked in (entities.first, entities.second):
-            side = Side.of(relations.version, marked.version)
-            head, tail = (marked.place_of(side.pair, end[side.row]) for end in (relations.head, relations.tail))
-            sides.append(side)
-            arguments.append(Arguments(head, tail))
-        return cls(relations, entities, Matching(*sides), (arguments[0], arguments[1])).widened()
-
-    def widened(self, *, any_direction: bool = False, any_type: bool = False) -> "RelationMatching":
-        """With further free relations matched, on looser terms."""
-        places, keys = [], []
-        shared_names = (np.arange(len(self.entities.first.row)), self.entities.second.partner)
-        sides = ((self.matching.first, self.entities.first), (self.matching.second, self.entities.second))
-        for (side, marked), arguments, name in zip(sides, self.arguments, shared_names, strict=True):
-            free = np.flatnonzero(~side.matched & arguments.both(marked.matched))
-            row, head, tail = side.row[free], name[arguments.head[free]], name[arguments.tail[free]]
-            backwards = (head > tail) & ~(self.relations.symmetric[row] | any_direction)
-            kind = self.relations.type.codes[row]
-            key = (np.minimum(head, tail), np.maximum(head, tail), backwards.astype(np.int64), kind * (not any_type))
-            # On looser terms several relations of a version can be equal; they pair up in order of type.
-            equal = packed(*key)
-            order = np.argsort(packed(equal, kind), kind="stable")
-            repeat = np.arange(len(free)) - np.searchsorted(equal[order], equal[order])
-            places.append(free[order])
-            keys.append((*(column[order] for column in key), repeat))
-        found = find(*keys)
-        return replace(self, matching=self.matching.joined(places[0][found >= 0], places[1][found[found >= 0]]))

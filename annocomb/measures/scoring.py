@@ -9,24 +9,15 @@ from annocomb.corpus.annotations import Annotations
 from annocomb.corpus.arrays import Ints, Mask, Names, flatten
 from annocomb.measures.matching import (
     Matching,
-    RelationMatching,
     beyond_reach,
     match_exactly,
     match_overlaps,
     stacked,
 )
-from annocomb.measures.spans import Spans, find, overlapping
+from annocomb.measures.relation_matching import RelationMatching
+from annocomb.measures.spans import Spans, find, members, overlapping
 
 TP, FP, FN = range(3)
-
-
-def precision_recall_f1(tp: int, fp: int, fn: int) -> dict[str, float | None]:
-    """The three scores by name; one that is undefined is None."""
-    return {"precision": share(tp, tp + fp), "recall": share(tp, tp + fn), "f1": share(2 * tp, 2 * tp + fp + fn)}
-
-
-def share(part: float, whole: float) -> float | None:
-    return float(part / whole) if whole else None
 
 
 @dataclass(frozen=True)
@@ -35,6 +26,7 @@ class Outcomes:
 
     gold: Annotations
     version: Ints  # the gold version that it was scored against
+    answer: Ints  # the predicted version, or -1 if the document has none
     type: Names
     outcome: Ints  # TP, FP or FN
 
@@ -56,7 +48,7 @@ class Outcomes:
 
 
 def score_entities(predicted: Annotations, gold: Annotations) -> Outcomes:
-    """Exact match of at most one predicted version a document against every version in `gold`.
+    """Exact match of each document's predicted version against every one of its versions in `gold`.
 
     Where the gold has alternatives, BioCreative's rule applies. A prediction is not judged if the gold version
     does not cover its type, or is unknown there.
@@ -67,7 +59,8 @@ def score_entities(predicted: Annotations, gold: Annotations) -> Outcomes:
 def score_relations(predicted: Annotations, gold: Annotations, *, own_entities: bool = False) -> Outcomes:
     """End to end, as `score_entities`; with `own_entities`, `predicted` has a version for each version of `gold`."""
     if own_entities:
-        return Comparison(predicted, gold, np.arange(len(gold.versions))).relations()
+        each = np.arange(len(gold.versions))
+        return Comparison(predicted, gold, each, each).relations()
     return Comparison.by_document(predicted, gold).relations()
 
 
@@ -77,16 +70,15 @@ class Comparison:
 
     predicted: Annotations
     gold: Annotations
-    answer: Ints  # for each gold version, the predicted version to score against it, or -1
+    version: Ints  # of each pair to score: the gold version
+    answer: Ints  # and the predicted one, or -1 for none
 
     @classmethod
     def by_document(cls, predicted: Annotations, gold: Annotations) -> "Comparison":
-        doc = predicted.versions.doc
-        if not np.diff(doc).all():
-            raise ValueError("Predictions must have at most one version a document.")
-        version_of = np.full(gold.documents, -1)
-        version_of[doc] = np.arange(len(doc))
-        return cls(predicted, gold, version_of[gold.versions.doc])
+        """Every predicted version against every gold version of its document."""
+        version, answer = members(predicted.versions.doc, gold.versions.doc)
+        unanswered = np.flatnonzero(np.bincount(version, minlength=len(gold.versions)) == 0)
+        return cls(predicted, gold, np.append(version, unanswered), np.append(answer, np.full(len(unanswered), -1)))
 
     @cached_property
     def both(self) -> Annotations:
@@ -94,9 +86,9 @@ class Comparison:
 
     @cached_property
     def exact(self) -> Matching:
-        """Gold is the first side, and a pair's number is that of its gold version."""
-        count = len(self.gold.versions)
-        return match_exactly(self.both.entities, np.arange(count), np.where(self.answer < 0, -1, self.answer + count))
+        """Gold is the first side."""
+        answer = np.where(self.answer < 0, -1, self.answer + len(self.gold.versions))
+        return match_exactly(self.both.entities, self.version, answer)
 
     @cached_property
     def overlap(self) -> Matching:
@@ -123,7 +115,7 @@ class Comparison:
     def _through_alternatives(self) -> tuple[Ints, Ints]:
         """The gold entities that a predicted alternative overlaps, and the predictions that are alternatives."""
         entities, gold, predicted = self.both.entities, self.exact.first, self.exact.second
-        stored = self.gold.versions.rows.field("alternatives")
+        stored = self.gold.versions.rows.field("alternatives").take(self.version)
         spans = Spans.of_lists(stored)
         if not len(spans.group):
             return spans.group, spans.group
@@ -140,9 +132,11 @@ class Comparison:
 
     def _outcomes(self, matching: Matching, types: Names, found: Mask, wrong: Mask) -> Outcomes:
         gold, predicted = matching.first, matching.second
+        pair = np.concatenate([gold.pair, predicted.pair[wrong]])
         return Outcomes(
             self.gold,
-            np.concatenate([gold.pair, predicted.pair[wrong]]),
+            self.version[pair],
+            self.answer[pair],
             types[np.concatenate([gold.row, predicted.row[wrong]])],
             np.concatenate([np.where(found, TP, FN), np.full(wrong.sum(), FP)]),
         )

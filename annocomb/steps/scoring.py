@@ -1,0 +1,169 @@
+"""The job `score`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from annocomb.corpus.annotations import Annotations
+from annocomb.corpus.arrays import Ints, Mask, Names
+from annocomb.corpus.counts import Counts, summed, tally
+from annocomb.corpus.dataset import Dataset
+from annocomb.corpus.errors import InputError, require_choice
+from annocomb.measures.matching import EXACT, OVERLAP, TOKEN
+from annocomb.measures.score_counts import ENTITIES, NO_SCORE, RELATIONS, STRICT, overall, score_counts, scores_by
+from annocomb.runtime.parquet import corpus_files
+from annocomb.steps.context import Context
+from annocomb.steps.pairing import Paired, side_by_side
+from annocomb.steps.result import Result, Table
+from annocomb.steps.wording import counted, percent, with_interval
+
+Data = Mapping[str, Any]
+
+_PERCENT = ("precision", "recall", "f1", "low", "high", "relations_f1")
+_WHAT_MATCHES = {EXACT: "Entity", OVERLAP: "Overlap", TOKEN: "Token"}
+
+
+def run(context: Context, corpus: str, gold: str, match: str, splits: Sequence[str] | None) -> Result:
+    truth = context.open(gold, every_annotator=True)
+    rows = side_by_side(_predictions(context, corpus, truth), truth)
+    counts = rows.sum(partial(_counts, match=match, splits=splits, references=False))
+    # A reference must not fill in for annotators where they have no version; it is scored only if it is all there is.
+    if not len(counts["annotators"]):
+        counts = rows.sum(partial(_counts, match=match, splits=splits, references=True))
+    coverage = _coverage(counts, splits, corpus, gold)
+
+    seed, annotators = context.seed, counts["annotators"].to_pylist()
+    by_type = dict.fromkeys(context.selection.types, NO_SCORE) | scores_by(counts[ENTITIES], "type", seed)
+    entities, relations = (
+        scores_by(counts[f"{name}_by_annotator"], "annotator", seed) for name in (ENTITIES, RELATIONS)
+    )
+    data = {
+        ENTITIES: overall(counts[ENTITIES], seed),
+        RELATIONS: overall(counts[RELATIONS], seed),
+        "entities_strict": overall(counts[STRICT], seed),
+        "match": match,
+        **coverage,
+        "by_type": [{"type": name, **by_type[name]} for name in sorted(by_type)],
+        "by_relation_type": [{"type": name, **row} for name, row in scores_by(counts[RELATIONS], "type", seed).items()],
+        "by_annotator": [
+            row
+            | entities.get(row["annotator"], NO_SCORE)
+            | {"relations_f1": relations.get(row["annotator"], NO_SCORE)["f1"]}
+            for row in annotators
+        ],
+    }
+    return Result(data, list(_answers(data)), _tables(data), list(_notes(data, counts, corpus == gold)))
+
+
+def _predictions(context: Context, location: str, gold: Dataset) -> Dataset:
+    if corpus_files(location):
+        return context.open(location)
+    from annocomb.steps.importing import read_export
+
+    return context.selected(read_export(context, location, texts_from=gold))
+
+
+def _counts(rows: pa.RecordBatch, match: str, splits: Sequence[str] | None, references: bool) -> Counts:
+    paired = Paired.of(rows)
+    batch, stored = paired.gold, Annotations.of(paired.gold)
+    split = Names.of(batch["split"].fill_null(""))
+    asked = split.among(splits) if splits else np.ones(len(batch), bool)
+    gold = stored.select(versions=stored.versions.gold & asked[stored.versions.doc])
+    offered = Annotations.of(paired.predicted)
+    predicted = offered.select(versions=offered.versions.finished & (offered.versions.reference == references))
+
+    def in_document(version_doc: Ints, counts: Ints | Mask | None = None) -> Ints:
+        return np.bincount(version_doc, counts, len(batch))
+
+    scored, answered = in_document(gold.versions.doc) > 0, in_document(predicted.versions.doc) > 0
+    alternatives = gold.versions.rows.field("alternatives").value_lengths().fill_null(0).to_numpy()
+    documents = tally(
+        {"split": split},
+        documents=scored,
+        unanswered=scored & ~answered,
+        unannotated=asked & ~scored,
+        several_gold=in_document(gold.versions.doc) > 1,
+        several_predicted=scored & (in_document(predicted.versions.doc) > 1),
+        without_reference=scored & (in_document(gold.versions.doc, gold.versions.reference) == 0),
+        alternatives=in_document(gold.versions.doc, alternatives),
+    )
+    joining = pa.table({"aligned": [paired.aligned], "not_in_gold": [paired.surplus]})
+    return score_counts(batch, predicted, gold, match) | {"documents": documents, "joining": joining}
+
+
+def _coverage(counts: Counts, splits: Sequence[str] | None, corpus: str, gold: str) -> dict[str, int]:
+    for split in splits or ():
+        require_choice(split, [name for name in counts["documents"]["split"].to_pylist() if name], "split of the gold")
+    (documents,), (joining,) = summed(counts["documents"], []).to_pylist(), counts["joining"].to_pylist()
+    if not documents["documents"]:
+        raise InputError(f"{gold} has no finished version of any document to score against.")
+    if documents["unanswered"] == documents["documents"] and joining["not_in_gold"]:
+        raise InputError(
+            f"No annotated document of {corpus} has the id of a document to score in {gold}. They join by id."
+        )
+    return {name: documents[name] for name in ("documents", "unanswered", "alternatives")} | joining
+
+
+def _answers(data: Data) -> Iterator[str]:
+    def sentence(what: str, score: Data) -> str:
+        shares = f"precision {percent(score['precision'])}, recall {percent(score['recall'])}"
+        return f"{what} F1 is {with_interval(score)}: {shares}"
+
+    yield f"{sentence(_WHAT_MATCHES[data['match']], data[ENTITIES])}, over {counted(data['documents'], 'document')}."
+    if _strict_differs(data):
+        rule = "That accepts the gold's alternative spans, by BioCreative's rule. " if data["match"] == EXACT else ""
+        yield f"{rule}With exact spans only, F1 is {with_interval(data['entities_strict'])}."
+    if data[RELATIONS]["f1"] is not None:
+        yield f"{sentence('End to end, relation', data[RELATIONS])}."
+
+
+def _strict_differs(data: Data) -> bool:
+    return data["match"] != EXACT or data["alternatives"] > 0
+
+
+def _tables(data: Data) -> list[Table]:
+    with_alternatives = " or alternative" if data["alternatives"] and data["match"] != TOKEN else ""
+    rows = [{"measure": f"entities, {data['match']}{with_alternatives} match", **data[ENTITIES]}]
+    if _strict_differs(data):
+        rows.append({"measure": "entities, strict", **data["entities_strict"]})
+    if data[RELATIONS]["f1"] is not None:
+        rows.append({"measure": RELATIONS, **data[RELATIONS]})
+    own = "Each over the documents that they did."
+    return [
+        Table("scores", "Scores", rows, _PERCENT, caption="Low and high bound a 95% interval for F1."),
+        Table("by_type", "Entities by type", data["by_type"], _PERCENT),
+        Table("by_relation_type", "Relations by type", data["by_relation_type"], _PERCENT),
+        Table(
+            "by_annotator", "By annotator", data["by_annotator"], _PERCENT, 40 * (len(data["by_annotator"]) > 1), own
+        ),
+    ]
+
+
+def _notes(data: Data, counts: Counts, is_own_gold: bool) -> Iterator[str]:
+    (documents,) = summed(counts["documents"], []).to_pylist()
+    hint = " --splits scores some splits alone." if len(counts["documents"]) > 1 else ""
+    for count, sentence in (
+        (
+            data["unanswered"],
+            f"Without a prediction, so that all their annotations are misses: {{}} of the gold.{hint}",
+        ),
+        (data["not_in_gold"], "Not in the gold, and so not scored: {}."),
+        (documents["unannotated"], "Without a finished gold version, and so not scored: {}."),
+        (data["aligned"], "Aligned onto the gold's text, from which they differ in white space: {}."),
+        (documents["several_gold"], "With several gold versions, each of which is scored against: {}."),
+        (documents["several_predicted"], "With several versions, all in the total: {}. --annotators picks one."),
+        (documents["without_reference"] * is_own_gold, "Without a reference, so that versions meet themselves: {}."),
+    ):
+        if count:
+            yield sentence.format(counted(count, "document"))
+    rows = data["by_type"]
+    unasked = [row["type"] for row in rows if row["fp"] and not row["tp"] + row["fn"]]
+    unanswered = [row["type"] for row in rows if row["fn"] and not row["tp"] + row["fp"]]
+    if unasked and unanswered:
+        yield (
+            f"Only the predictions have {', '.join(unasked[:5])}, and only the gold has {', '.join(unanswered[:5])}. "
+            "If these are other names for the same types, say so with --map-types."
+        )
