@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from annocomb import __version__
-from annocomb.cli.job import INPUT, Job, Writes, pairs
+from annocomb.cli.job import Job, Writes, pairs
 from annocomb.corpus import paths
 from annocomb.corpus.selection import Selection
 from annocomb.runtime.engine import choose_engine
@@ -25,9 +25,8 @@ def execute(job: Job, options: Mapping[str, Any], record: Mapping[str, Any] | No
     step = resolve_name(job.step)
     if job.writes is Writes.STEPS:
         return step(job, options)
-    arguments = {str(parameter.name): options[str(parameter.name)] for parameter in job.parameters}
-    arguments |= _absolute_inputs(job, options)
-    inputs = inputs_of(job, options)
+    options = job.with_inputs_at(options, paths.absolute)
+    arguments, inputs = job.arguments(options), job.inputs(options)
 
     def context() -> Context:
         engine = choose_engine(options["master"], inputs)
@@ -46,19 +45,6 @@ def execute(job: Job, options: Mapping[str, Any], record: Mapping[str, Any] | No
         if record is not None:
             manifest |= {**record, "result": result.to_plain()}
     return result
-
-
-def inputs_of(job: Job, options: Mapping[str, Any]) -> list[str]:
-    given = _absolute_inputs(job, options).values()
-    return [location for value in given for location in ([value] if isinstance(value, str) else value)]
-
-
-def _absolute_inputs(job: Job, options: Mapping[str, Any]) -> dict[str, str | tuple[str, ...]]:
-    given = {str(p.name): options[str(p.name)] for p in job.parameters if p.type is INPUT and options[str(p.name)]}
-    return {
-        name: paths.absolute(value) if isinstance(value, str) else tuple(map(paths.absolute, value))
-        for name, value in given.items()
-    }
 
 
 def selection_of(options: Mapping[str, Any]) -> Selection:

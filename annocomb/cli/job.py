@@ -1,6 +1,6 @@
 """How a job is declared. Nothing heavy is imported here, so that `--help` is instant."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -22,6 +22,19 @@ class Input(click.ParamType):
 
     name = "path"
 
+    def relocated(self, value: str, locate: Callable[[str], str]) -> str:
+        return locate(value)
+
+
+class NamedInput(Input):
+    """NAME=PATH. The step refuses a value without both."""
+
+    name = "name=path"
+
+    def relocated(self, value: str, locate: Callable[[str], str]) -> str:
+        name, _, path = value.partition("=")
+        return f"{name}={locate(path)}" if path else value
+
 
 class Listed(click.ParamType):
     """Values separated by commas, as a tuple."""
@@ -36,7 +49,7 @@ class Listed(click.ParamType):
         return tuple(self.element.convert(part, param, ctx) for part in parts)
 
 
-INPUT = Input()
+INPUT, NAMED_INPUT = Input(), NamedInput()
 
 
 def option(*names: str, help: str, **settings: Any) -> click.Option:
@@ -72,6 +85,31 @@ class Job:
         general = [*self._output_options(), *(_READING if self.reads_corpora else ()), *_COMMON]
         own = {parameter.name for parameter in self.parameters}
         return [*self.parameters, *(parameter for parameter in general if parameter.name not in own)]
+
+    def with_inputs_at(self, options: Mapping[str, Any], locate: Callable[[str], str]) -> dict[str, Any]:
+        """The options with each path that the job reads passed through `locate`."""
+        located = dict(options)
+        for parameter in self.parameters:
+            name, kind = str(parameter.name), parameter.type
+            if isinstance(kind, Input) and isinstance(options[name], str):
+                located[name] = kind.relocated(options[name], locate)
+            elif isinstance(kind, Input) and isinstance(options[name], tuple):
+                located[name] = tuple(kind.relocated(value, locate) for value in options[name])
+        return located
+
+    def inputs(self, options: Mapping[str, Any]) -> list[str]:
+        found: list[str] = []
+
+        def record(path: str) -> str:
+            found.append(path)
+            return path
+
+        self.with_inputs_at(options, record)
+        return found
+
+    def arguments(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """The values of the job's own parameters, which its step takes by name."""
+        return {str(parameter.name): options[str(parameter.name)] for parameter in self.parameters}
 
     def _output_options(self) -> list[click.Option]:
         if self.writes is Writes.STEPS:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from importlib.resources import as_file, files
 from typing import Any
 
-from annocomb.cli.execution import execute, inputs_of, manifest_of
+from annocomb.cli.execution import execute, manifest_of
 from annocomb.cli.job import Job, pairs
-from annocomb.cli.study_file import Step, read_study
+from annocomb.cli.study_file import Step, Study, read_study
 from annocomb.corpus import paths
-from annocomb.corpus.errors import require_choice
+from annocomb.corpus.errors import InputError, require_choice
 from annocomb.report.page import QUESTIONS, Section, page
 from annocomb.report.terminal import json_of, to_json
 from annocomb.runtime.console import note
@@ -23,6 +23,7 @@ def run(job: Job, options: Mapping[str, Any]) -> Result:
     study = read_study(location, pairs(options.get("param") or (), "--param"), options["out"], options["seed"])
     # A study renews its own outputs as a build tool does; anything else needs --overwrite.
     owner = location.rpartition("/")[2]
+    _require_inputs(study)
     if only := options.get("step"):
         steps = {step.name: step for step in study.steps}
         return _performed(steps[require_choice(only, steps, "step")], owner, options)[0]
@@ -51,6 +52,14 @@ def demo(job: Job, options: Mapping[str, Any]) -> Result:
     return replace(result, answers=["These findings are about generated data.", *result.answers])
 
 
+def _require_inputs(study: Study) -> None:
+    """An input that is not there should stop the run now, not after an hour of earlier steps."""
+    for step in study.steps:
+        for location in step.job.inputs(step.options):
+            if not location.startswith(f"{study.out}/") and not paths.matching(location):
+                raise InputError(f"Step '{step.name}' reads {location}, where there is no file.")
+
+
 def _performed(step: Step, study: str, options: Mapping[str, Any]) -> tuple[Result, bool]:
     """The step's result, and whether an earlier run had it already."""
     stamp, target = _stamp(step), step.options["out"]
@@ -64,7 +73,7 @@ def _performed(step: Step, study: str, options: Mapping[str, Any]) -> tuple[Resu
 
 
 def _stamp(step: Step) -> str:
-    inputs = [files_fingerprint(location) for location in inputs_of(step.job, step.options)]
+    inputs = [files_fingerprint(location) for location in step.job.inputs(step.options)]
     return fingerprint(code_version(), step.job.name, step.options, inputs)
 
 

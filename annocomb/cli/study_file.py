@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from string import Template
 from typing import Any, NamedTuple
 
-from annocomb.cli.job import INPUT, Job, Writes
+from annocomb.cli.job import Job, Writes
 from annocomb.cli.jobs import JOBS
-from annocomb.cli.settings import options_of, parameters_by_key
+from annocomb.cli.settings import options_of
 from annocomb.corpus import paths
 from annocomb.corpus.errors import InputError, require_choice
 
@@ -136,7 +136,4 @@ def _step(name: str, shared: Mapping[str, Any], settings: Any, folder: str, out:
     for key in settings.keys() & SET_BY_THE_RUN:
         raise InputError(f"'{key}' is an option of the whole run, not of a step.")
     options = options_of(job, {**shared, **settings, "out": out})
-    for parameter in parameters_by_key(job).values():
-        if parameter.type is INPUT and (value := options[key := str(parameter.name)]):
-            options[key] = _located(value, folder) if isinstance(value, str) else [_located(v, folder) for v in value]
-    return Step(name, job, options)
+    return Step(name, job, job.with_inputs_at(options, lambda path: _located(path, folder)))

@@ -15,6 +15,7 @@ from annocomb.runtime.swap import UNFINISHED, restore, swap
 # The underscore makes Spark and pyarrow pass over it.
 MANIFEST = "_manifest.json"
 _DESKTOP_LITTER = (".DS_Store", "Thumbs.db")
+_CLOCK_SLACK_NS = 2 * 10**9
 
 
 @contextmanager
@@ -111,16 +112,19 @@ def _refuse_overlap(target: str, inputs: Sequence[str]) -> None:
 
 
 def _refuse_replacing(target: str, overwrite: bool) -> None:
-    if not paths.exists(target) or not (present := paths.list_files(target)):
-        return
-    if UNFINISHED in present:
+    present = paths.file_infos(target) if paths.exists(target) else {}
+    if not present or UNFINISHED in present:
         return
     if (manifest := read_manifest(target)) is None:
         raise InputError(f"{target} exists, and annocomb did not write it. Choose another --out.")
     if not overwrite:
         raise InputError(f"{target} exists. Pass --overwrite to replace it, or choose another --out.")
-    for name, size in present.items():
-        if name != MANIFEST and not name.endswith(_DESKTOP_LITTER) and manifest["files"].get(name) != size:
+    # An object store dates each file by when it was copied into place, which says nothing about edits.
+    dated = paths.renames_folders(target)
+    finished = paths.file_infos(_manifest_of(target, "" in present))[""].mtime_ns
+    for name, info in present.items():
+        changed = manifest["files"].get(name) != info.size or (dated and info.mtime_ns > finished + _CLOCK_SLACK_NS)
+        if changed and name != MANIFEST and not name.endswith(_DESKTOP_LITTER):
             raise InputError(
                 f"{paths.join(target, name)} was added or changed since annocomb wrote it, and --overwrite would "
                 "lose it. Move it away, or choose another --out."

@@ -14,6 +14,7 @@ from annocomb.corpus.schema import CORPUS
 from annocomb.corpus.validation import validated
 from annocomb.runtime.dataset import BATCH_BYTES, Batches, resized
 from annocomb.runtime.engine import Engine
+from annocomb.runtime.output import MANIFEST, read_manifest
 from annocomb.runtime.swap import UNFINISHED
 
 TASK_BYTES = 2 * BATCH_BYTES
@@ -34,6 +35,10 @@ def corpus_files(location: str) -> list[str]:
     files = [paths.join(location, name) for name in names if not paths.is_hidden(name)]
     if not files or not all(file.endswith(".parquet") for file in files):
         return []
+    written = read_manifest(location) if MANIFEST in names else None
+    for name in written["files"] if written else ():
+        if name not in names and not paths.is_hidden(name):
+            raise InputError(f"{location}: {name} is missing. If that is meant, delete {MANIFEST} too.")
     with _opened(files[0]) as parquet:
         return files if "versions" in parquet.schema_arrow.names else []
 
