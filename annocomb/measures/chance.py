@@ -27,8 +27,8 @@ def chance_counts(annotations: Annotations, pairs: Pairs, tokens: Tokens, marks:
     rated = _known_to_all(annotations, tokens)
     versions = annotations.versions
     lacking = np.zeros((annotations.documents, len(marks.type.names)), bool)
-    version, kind = np.nonzero(~versions.covers(marks.type.names))
-    lacking[versions.doc[version], kind] = True
+    lacker, kind = np.nonzero(~versions.covers(marks.type.names))
+    lacking[versions.doc[lacker], kind] = True
     kept = rated[marks.token] & ~lacking[versions.doc[marks.version], marks.type.codes]
     version, token, label = _labels(TokenMarks(marks.version[kept], marks.token[kept], marks.type[kept]))
     size = np.diff(tokens.doc_offsets) - np.bincount(tokens.doc[~rated], minlength=annotations.documents)

@@ -11,6 +11,7 @@ from annocomb.measures.pairs import SAME, Comparisons
 
 _FEWEST_ENTITIES_IN_A_COPY = 5
 _FEWEST_COPIES = 3
+_TIMES_CHANCE = 10  # generous, since some documents are easy and names repeat within one
 _FEWEST_ENTITIES_LEFT = 10
 _SMALLEST_SHARE_LEFT = 1 / 3
 
@@ -23,12 +24,12 @@ def identical(comparisons: Comparisons) -> Mask:
 
 
 def look_copied(pair: Mapping[str, Any]) -> bool:
-    """Whether two annotators have twice the identical documents that their agreement elsewhere would give."""
+    """Whether two annotators have far more identical documents than their agreement elsewhere would give."""
     if pair["identical"] < _FEWEST_COPIES:
         return False
     elsewhere = (pair["exact"] - pair["in_identical"]) / max(pair["spans"] - pair["in_identical"], 1)
     entities = pair["in_identical"] / (2 * pair["identical"])
-    return pair["identical"] >= 2 * pair["documents"] * elsewhere**entities
+    return pair["identical"] >= _TIMES_CHANCE * pair["documents"] * elsewhere**entities
 
 
 def abandoned(annotations: Annotations) -> Mask:

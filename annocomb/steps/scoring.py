@@ -1,6 +1,7 @@
 """The job `score`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,11 +11,10 @@ import pyarrow as pa
 from annocomb.corpus.annotations import Annotations
 from annocomb.corpus.arrays import Ints, Mask, Names
 from annocomb.corpus.counts import Counts, summed, tally
-from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import InputError, require_choice
+from annocomb.corpus.selection import Selection
 from annocomb.measures.matching import EXACT, OVERLAP, TOKEN
 from annocomb.measures.score_counts import ENTITIES, NO_SCORE, RELATIONS, STRICT, overall, score_counts, scores_by
-from annocomb.runtime.parquet import corpus_files
 from annocomb.steps.context import Context
 from annocomb.steps.pairing import Paired, side_by_side
 from annocomb.steps.result import Result, Table
@@ -27,8 +27,10 @@ _WHAT_MATCHES = {EXACT: "Entity", OVERLAP: "Overlap", TOKEN: "Token"}
 
 
 def run(context: Context, corpus: str, gold: str, match: str, splits: Sequence[str] | None) -> Result:
-    truth = context.open(gold, every_annotator=True)
-    rows = side_by_side(_predictions(context, corpus, truth), truth)
+    unselected = replace(context, selection=Selection())
+    truth = unselected.open(gold)
+    predicted = truth if corpus == gold else unselected.open(corpus, texts_from=truth)
+    rows = side_by_side(context.selected(predicted), context.selected(truth, every_annotator=True))
     counts = rows.sum(partial(_counts, match=match, splits=splits, references=False))
     # A reference must not fill in for annotators where they have no version; it is scored only if it is all there is.
     if not len(counts["annotators"]):
@@ -56,14 +58,6 @@ def run(context: Context, corpus: str, gold: str, match: str, splits: Sequence[s
         ],
     }
     return Result(data, list(_answers(data)), _tables(data), list(_notes(data, counts, corpus == gold)))
-
-
-def _predictions(context: Context, location: str, gold: Dataset) -> Dataset:
-    if corpus_files(location):
-        return context.open(location)
-    from annocomb.steps.importing import read_export
-
-    return context.selected(read_export(context, location, texts_from=gold))
 
 
 def _counts(rows: pa.RecordBatch, match: str, splits: Sequence[str] | None, references: bool) -> Counts:

@@ -12,7 +12,7 @@ from annocomb.corpus.annotations import Annotations
 from annocomb.corpus.arrays import Floats, Ints, Mask, Names, group_ids
 from annocomb.corpus.errors import InputError
 from annocomb.corpus.hashing import DEFAULT_SEED, Hashes, derive_seed, mix
-from annocomb.learn.relations.candidates import Candidates, Rule, are_related, candidates_of, learn_rules
+from annocomb.learn.relations.candidates import Rule, are_related, candidates_of, learn_rules
 from annocomb.learn.relations.competition import competition
 from annocomb.learn.relations.features import Features
 from annocomb.learn.relations.indicators import learn_indicators
@@ -23,8 +23,7 @@ from annocomb.learn.relations.text import Text, prepare
 __all__ = ["RelationClassifier", "Text", "prepare"]
 
 FORMAT_VERSION = 1
-_FIRST_PASS = {"C": 0.15, "dual": True, "tol": 0.5}
-_SECOND_PASS = {"C": 0.3, "tol": 0.01}
+_FIRST_FREEDOM, _SECOND_FREEDOM = 0.15, 0.3  # the inverse strength of each pass's L2 penalty
 _HOPELESS = -4.0  # a pair with a lower logit in the first pass is dropped
 # With this many relations in each half of the training set, the second pass has half of the say.
 _RELATIONS_FOR_HALF_TRUST = 20
@@ -136,33 +135,26 @@ def _fitted(text: Text, annotations: Annotations, seed: int) -> _Model:
     doc, weight = (column[mentions.version[pairs.head]] for column in (version_doc, version_weight))
     features = Features(text, mentions, pairs)
     indicators = learn_indicators(features, related, weight, doc)
-    problem = Problem(features.blocks(indicators), related, weight)
-    settings = {**_FIRST_PASS, "random_state": derive_seed(seed, "relations")}
-    first = problem.fit(**settings)
+    problem = Problem(features.blocks(indicators), related, weight, _FIRST_FREEDOM, seed)
+    first = problem.fit()
 
     # The second pass and the threshold must learn from logits like those of new text: each half scores the other.
     half = group_ids(mix(text.doc_hash, derive_seed(seed, "halves"))[doc]) % 2 == 0
-    held_out = np.where(half, *(problem.logits(problem.fit(rows, **settings)) for rows in (~half, half)))
+    held_out = np.where(half, *(problem.logits(problem.fit(rows)) for rows in (~half, half)))
     evidence = min(weight[related & rows].sum() for rows in (half, ~half)) / DOCUMENT_WEIGHT
     trust = float(evidence / (evidence + _RELATIONS_FOR_HALF_TRUST))
     kept = held_out > _HOPELESS
     if not trust or not kept.any():
         return _Model(rules, indicators, first, _NOTHING, 0.0, _UNTRAINED_THRESHOLD)
-    second, logits = _second_pass(mentions, pairs.take(kept), held_out[kept], related[kept], weight[kept])
+    related, weight = related[kept], weight[kept]
+    problem = Problem(competition(mentions, pairs.take(kept), held_out[kept]), related, weight, _SECOND_FREEDOM, seed)
+    second = problem.fit()
     # For calibrated probabilities, F1 is highest with a threshold of half that F1.
-    reachable = _best_f1(logits, related[kept], weight[kept], version_weight[annotations.relations.version].sum())
+    reachable = _best_f1(problem.logits(second), related, weight, version_weight[annotations.relations.version].sum())
     return _Model(rules, indicators, first, second, trust, trust * reachable / 2 + (1 - trust) * _UNTRAINED_THRESHOLD)
 
 
-def _second_pass(
-    mentions: Mentions, pairs: Candidates, first: Floats, related: Mask, weight: Ints
-) -> tuple[Weights, Floats]:
-    problem = Problem(competition(mentions, pairs, first), related, weight)
-    weights = problem.fit(**_SECOND_PASS)
-    return weights, problem.logits(weights)
-
-
 def _best_f1(logits: Floats, related: Mask, weight: Ints, relations: int) -> float:
-    rank = group_ids(-logits)
+    rank = np.unique(-logits, return_inverse=True)[1]
     found, predicted = (np.cumsum(np.bincount(rank, column)) for column in (weight * related, weight))
     return float((2 * found / (predicted + relations)).max())

@@ -73,7 +73,7 @@ class Features:
         mentions, pairs = self.mentions, self.candidates
         head_rivals, tail_rivals = np.minimum(pairs.head_rivals, 5), np.minimum(pairs.tail_rivals, 5)
         sentences, distance = np.minimum(self._sentences, 4), self._right - self._left
-        lists_before = offsets_of(mentions.listed.blank > 0)
+        lists_before = np.append(0, np.cumsum(mentions.listed.blank > 0))
         lists = np.clip(lists_before[self._right] - lists_before[self._left + 1], 0, 4)
         types = mentions.kind[pairs.head], mentions.kind[pairs.tail]
         starts, ends = (

@@ -56,9 +56,10 @@ class Weights:
 class Problem:
     """Labelled rows, to be fitted on more than once."""
 
-    def __init__(self, blocks: Iterable[Block], labels: Mask, weights: Ints) -> None:
+    def __init__(self, blocks: Iterable[Block], labels: Mask, weights: Ints, freedom: float, seed: int) -> None:
         from scipy.sparse import coo_array
 
+        self._settings = {"C": freedom, "random_state": derive_seed(seed, "maxent")}
         blocks = list(blocks)
         row = np.concatenate([part.row for part in blocks], dtype=np.int32)
         hashed = np.concatenate([part.column for part in blocks])
@@ -72,16 +73,17 @@ class Problem:
         self._matrix: csr_array = coo_array((value, (row, place[hashed])), (len(labels) + 2, len(self._column))).tocsr()
         self._labels, self._weights = np.append(labels, [False, True]), np.append(weights, [1, 1])
         projection = self._matrix @ to_uniform(mix(self._column.astype(np.uint64), 0))
-        self._same = group_ids(group_ids(projection), self._labels.astype(np.int64))
+        self._same = group_ids(np.unique(projection, return_inverse=True)[1], self._labels.astype(np.int64))
 
-    def fit(self, rows: Mask | None = None, **settings: Any) -> Weights:
+    def fit(self, rows: Mask | None = None) -> Weights:
         """Equal rows become one with their weights added, so neither copies nor order change the result."""
         from sklearn.linear_model import LogisticRegression
 
         weights = self._weights if rows is None else self._weights * np.append(rows, [True, True])
         total = np.bincount(self._same, weights)
         chosen = first_of_each(self._same)[total > 0]
-        model = LogisticRegression(solver="liblinear", fit_intercept=False, max_iter=1000, **settings)
+        # The dual solver needs only a few passes over the rows; a tighter tolerance gains no accuracy.
+        model = LogisticRegression(solver="liblinear", dual=True, tol=1.0, fit_intercept=False, **self._settings)
         model.fit(self._matrix[chosen], self._labels[chosen], total[total > 0] / DOCUMENT_WEIGHT)
         return Weights(self._column, model.coef_[0].astype(np.float32))
 
