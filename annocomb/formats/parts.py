@@ -14,6 +14,8 @@ from annocomb.formats.reading.log import Log
 from annocomb.formats.reading.options import Options
 from annocomb.formats.reading.rows import batch_of, stored_row
 from annocomb.formats.reading.source import MALFORMED, Part, Source, Unreadable, cause_of
+from annocomb.formats.reading.xml import is_xml
+from annocomb.formats.webanno import project
 
 TASK_BYTES = 16 * 2**20
 # Opening a file costs about as much as reading this many bytes.
@@ -24,9 +26,11 @@ _BATCH_WEIGHT = 2**21
 PASSED_OVER = "Files passed over, as they hold no documents"
 _ABOUT_THE_DATA = re.compile(
     r"(?:^|/)(?:(?:read_?me|licen[cs]e|notice|copying|changelog|changes|citation)(?:[-_.][^/]*)?|"
-    r"typesystem\.xml|dataset_infos?\.json|dataset_dict\.json|state\.json)$",
+    r"dataset_infos?\.json|dataset_dict\.json|state\.json)$",
     re.I,
 )
+# A UIMA type system, or a Label Studio interface.
+_CONFIGURATION = r"<(?:typeSystemDescription|View)[\s>]"
 # A file that ends like this is meant as data, so it is an error if no reader knows it.
 _DATA_SUFFIXES = {
     *("txt", "json", "jsonl", "xml", "xmi", "tsv", "csv", "xlsx", "xls", "parquet", "arrow", "pubtator", "eval"),
@@ -40,12 +44,14 @@ def plan(sources: Sequence[str], options: Options, log: Log, texts_are_lent: boo
     try:
         if options.format in (None, "brat"):
             parts = brat.arranged(parts)
-        parts = biocreative.arranged(parts, texts_are_lent)
+        parts = biocreative.arranged(project.arranged(parts), texts_are_lent)
         return [
             piece
             for part in parts
             for piece in (_divided(part, options) if part.file.size > 2 * TASK_BYTES else [part])
         ]
+    except InputError:
+        raise
     except ARCHIVE_ERRORS as error:
         raise InputError(f"{', '.join(sources)}: {error}") from error
     finally:
@@ -134,13 +140,13 @@ def _reader_for(source: Source) -> Reader | None:
     file, asked = source.part.file, source.options.format
     if source.part.format:
         return READER_NAMED[source.part.format]
-    if file.direct or not _ABOUT_THE_DATA.search(file.path):
+    if file.direct or not (_ABOUT_THE_DATA.search(file.path) or is_xml(source, _CONFIGURATION)):
         fitting = [reader for reader in READERS if asked in (None, reader.name, *reader.also)]
         if source.head.strip() and (reader := next((each for each in fitting if each.recognises(source)), None)):
             return reader
         is_data = bool(source.head.strip()) and (file.direct or source.suffix in _DATA_SUFFIXES)
         if is_data and asked and (file.direct or not any(reader.recognises(source) for reader in READERS)):
-            return fitting[0]
+            return READER_NAMED.get(asked, fitting[-1])
         if is_data and not asked:
             source.reject(0, _unrecognised(source))
             return None

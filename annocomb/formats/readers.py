@@ -3,14 +3,38 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from annocomb.formats import biocreative, brat, jsonl, prodigy, pubtator, text
+from annocomb.formats import (
+    biocreative,
+    brat,
+    doccano,
+    iexml,
+    jsonl,
+    label_studio,
+    parquet,
+    prodigy,
+    pubtator,
+    span_table,
+    text,
+    token_table,
+)
+from annocomb.formats.bioc import reader as bioc
+from annocomb.formats.conll import reader as conll
 from annocomb.formats.reading.json_rows import is_json, is_json_lines, json_rows
 from annocomb.formats.reading.record import Record
 from annocomb.formats.reading.source import Source
 from annocomb.formats.reading.values import shortened
+from annocomb.formats.webanno import cas, tsv
 
 # Tools whose rows are JSON objects. The first that claims a row reads it.
-_JSON_DIALECTS: dict[str, Any] = {"prodigy": prodigy, "jsonl": jsonl}
+_JSON_DIALECTS: dict[str, Any] = {
+    "uima": cas,
+    "bioc": bioc,
+    "label-studio": label_studio,
+    "prodigy": prodigy,
+    "doccano": doccano,
+    "tokens": token_table,
+    "jsonl": jsonl,
+}
 
 
 def _read_json(source: Source) -> Iterator[Record]:
@@ -41,10 +65,17 @@ class Reader(NamedTuple):
 
 # In the order in which they are tried.
 READERS = (
-    Reader("jsonl", is_json, _read_json, lambda source, *_: is_json_lines(source), tuple(_JSON_DIALECTS)),
+    Reader("parquet", parquet.recognises, parquet.read, None, ("table", "tokens", "corpus")),
+    Reader("bioc", bioc.recognises, bioc.read),
+    Reader("uima", cas.recognises, cas.read, None, ("inception",)),
+    Reader("iexml", iexml.recognises, iexml.read),
+    Reader("webanno", tsv.recognises, tsv.read, None, ("inception",)),
+    Reader("jsonl", is_json, _read_json, lambda source, *_: is_json_lines(source), (*_JSON_DIALECTS, "inception")),
     Reader("brat", brat.recognises, brat.read),
     Reader("pubtator", pubtator.recognises, pubtator.read, pubtator.starts_a_record),
     Reader("biocreative", biocreative.recognises, biocreative.read, biocreative.starts_a_record),
+    Reader("table", span_table.recognises, span_table.read, None, ("csv", "tsv", "xlsx")),
+    Reader("conll", conll.recognises, conll.read, conll.starts_a_record),
     Reader("text", text.recognises, text.read),
 )
 READER_NAMED = {reader.name: reader for reader in READERS}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import pyarrow as pa
@@ -89,6 +89,11 @@ def read_sources(
     joined = grouped.map(partial(join, naming=naming, skip_bad=options.skip_bad), JOINED).cached()
     contents, joining = joined.reduce(_summary, _merged_summaries)
     account = Account(census, keying, naming, contents, Log.summary([listing, census.log, joining]))
+    if account.only_tags_differ and not options.layers:
+        console.note(
+            "Note: The annotators marked no entities and differ in parts of speech, so those are read as entities."
+        )
+        return read_sources(engine, sources, replace(options, layers=("POS",)), texts_from)
     account.require_sense(sources, options, may_be_empty=texts_from is not None)
     corpus = joined.map(_documents, CORPUS)
     if keying.may_repeat_ids(census):
@@ -138,7 +143,8 @@ def _refuse_repeated_ids(ids: pa.RecordBatch) -> None:
     for doc_id, count in Counter(ids["doc_id"].to_pylist()).most_common(1):
         if count > 1:
             raise InputError(
-                f"The id '{doc_id}' stands for different texts. If they are different documents, import them with --join text."
+                f"The id '{doc_id}' stands for different texts. "
+                "If they are different documents, import them with --join text."
             )
 
 

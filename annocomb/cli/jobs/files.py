@@ -23,6 +23,7 @@ JOBS: list[Job] = [
             option("--join", type=click.Choice(["id", "text"]), help="What makes two records the same document."),
             option("--columns", type=Listed(), metavar="ROLE=NAME,...", help="Name columns or fields: id=pmid,..."),
             option("--tag-names", type=Listed(), help="The tags that the numbers 0, 1, ... stand for."),
+            option("--layers", type=Listed(), help="The INCEpTION or WebAnno layers that hold the entities."),
             option("--spacy", metavar="MODEL", help="Add sentences, lemmas, parts of speech and chunks with spaCy."),
         ],
     ),

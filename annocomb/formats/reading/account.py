@@ -10,6 +10,7 @@ import pyarrow as pa
 from annocomb.corpus.errors import InputError, require_choice
 from annocomb.corpus.schema import FINISHED, REFERENCE, REJECTED, UNFINISHED
 from annocomb.formats.reading.annotators import Naming
+from annocomb.formats.reading.joining import TAGS_DIFFER
 from annocomb.formats.reading.keys import FOLDER_PER_DOCUMENT, Census, Keying
 from annocomb.formats.reading.log import Log
 from annocomb.formats.reading.options import Options
@@ -75,11 +76,7 @@ class Contents:
     def sentence(self, opening: str) -> str:
         totals = self.totals()
         nouns = {"documents": "document", "versions": "version", "entities": "entity", "relations": "relation"}
-        return (
-            f"{opening} "
-            + ", ".join(f"{totals[many]:,} {one if totals[many] == 1 else many}" for many, one in nouns.items())
-            + "."
-        )
+        return f"{opening} " + ", ".join(_counted(totals[many], one, many) for many, one in nouns.items()) + "."
 
 
 @dataclass(frozen=True)
@@ -98,6 +95,11 @@ class Account:
     def joined_by(self) -> str:
         return "text" if self.keying.by_text else "id"
 
+    @property
+    def only_tags_differ(self) -> bool:
+        """True of a WebAnno or INCEpTION project whose task was to tag parts of speech."""
+        return self.formats.keys() <= {"uima", "webanno"} and TAGS_DIFFER in self.log.counts and not self.contents.types
+
     def require_sense(self, sources: Sequence[str], options: Options, *, may_be_empty: bool) -> None:
         if not self.contents.documents and (not may_be_empty or self.log.problems):
             raise InputError(" ".join([f"{', '.join(sources)}: no documents found.", *self.log.sentences()]))
@@ -106,7 +108,7 @@ class Account:
 
     def notes(self) -> list[str]:
         contents, layout = self.contents, self.keying.layout
-        formats = _listed([f"{name} ({count:,} records)" for name, count in self.formats.items()])
+        formats = _listed([f"{name} ({_counted(count, 'record', 'records')})" for name, count in self.formats.items()])
         notes = [f"Format: {formats or 'none'}. Documents are joined by {self.joined_by}.", *self.naming.notes]
         if layout and layout.pattern == FOLDER_PER_DOCUMENT:
             notes.append("Annotators: the file names, with a folder for each document.")
@@ -114,7 +116,7 @@ class Account:
             if names := [name for name, role in contents.authors() if (role == REFERENCE) == wanted]:
                 notes.append(f"{title}: {_listed(names)}.")
         if splits := contents.splits():
-            notes.append(f"Splits: {_listed([f'{split} ({count:,} documents)' for split, count in splits.items()])}.")
+            notes.append(f"Splits: {_listed([f'{split} ({count:,})' for split, count in splits.items()])}.")
         for what, count in (
             ("Documents without a version", contents.unannotated),
             ("Unfinished versions, which count nowhere", contents.count(UNFINISHED)),
@@ -131,6 +133,10 @@ class Account:
                 f"Types that differ only in case are different types: {_listed(alike)}. --map-types joins them."
             )
         return notes + self.log.sentences()
+
+
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -23,7 +23,8 @@ MOVED = "Spans moved a few characters, to their stored mention"
 OTHER_FORM = "Stored mentions that differ from the text in case or white space (the offsets hold)"
 OTHER_NAME = "Stored mentions that differ from the text otherwise, as normalised names do (the offsets hold)"
 LINE_ENDS = "Texts whose CRLF line ends became LF, as their offsets require"
-ORPHANED = "Relations set aside with their entities"
+BLANK = "Spans of white space alone, dropped"
+ORPHANED = "Relations dropped with their entities"
 
 
 def checked(record: Record, file: str, log: Log) -> Version | None:
@@ -206,7 +207,7 @@ class _Repair:
             return None
         pieces = _trimmed(self.text, entity)
         if not pieces:
-            self._reject(number, f"the span [{entity.start}, {entity.end}) covers only white space")
+            self.log.note(BLANK, self.file, self.record.lines[number])
             return None
         trimmed = any(self.text[start].isspace() or self.text[end - 1].isspace() for start, end in entity.spans)
         self.log.note(TRIMMED, self.file, self.record.lines[number], trimmed)

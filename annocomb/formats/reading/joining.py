@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from annocomb.corpus.arrays import nest, struct_of, with_fields
+from annocomb.corpus.arrays import flatten, nest, struct_of, to_mask, with_fields
 from annocomb.corpus.document import Document, Version, from_batch
 from annocomb.corpus.schema import ANNOTATOR, CORPUS, DOCUMENT, FINISHED, FORMAT_VERSION, REFERENCE, VERSION
 from annocomb.corpus.validation import validated
@@ -28,6 +28,7 @@ JOINED = CORPUS.append(pa.field("log", pa.binary()))
 ALIGNED = "Versions aligned onto a copy of their text that differs in white space"
 SUPERSEDED = "Earlier attempts that the same annotator's later one replaces"
 REPEATED = "Versions given twice, counted once"
+TAGS_DIFFER = "Documents whose copies differ in parts of speech or other token tags, of which one copy's are kept"
 DUPLICATES = "Entities and relations given twice in a version, counted once"
 
 
@@ -51,6 +52,8 @@ class _Joiner:
         self.author = cache(naming.author)
         self.texts, self.pending = batch["text"].to_pylist(), batch["pending"].to_pylist()
         self.has = {name: batch[name].is_valid().to_pylist() for name in DOCUMENT_PARTS}
+        owner, tokens = flatten(batch["tokens"])
+        self.tagged = np.bincount(owner, to_mask(tokens.field("pos").is_valid()), len(batch)) > 0
         self.taken_from: dict[str, list[int | None]] = {name: [] for name in DOCUMENT_PARTS}
         self.ids: list[str] = []
         self.splits: list[str | None] = []
@@ -79,6 +82,9 @@ class _Joiner:
         self.ids.append(copies.id)
         self.splits.append(copies.split)
         same = [row.number for row in rows if self.texts[row.number] == text]
+        if len(tagged := [row for row in rows if self.tagged[row.number]]) > 1:
+            first, *others = (self.batch["tokens"][row.number].values for row in tagged)
+            self.log.note(TAGS_DIFFER, tagged[0].file, count=not all(map(first.equals, others)))
         for name, taken in self.taken_from.items():
             has = self.has[name]
             taken.append(next((number for number in same if has[number]), None))
@@ -127,7 +133,7 @@ class _Joiner:
                     later_row.file,
                     later_row.line,
                     f"'{author.name}' has another version of document '{doc_id}' at {place(row.file, row.line)}. Tell "
-                    "the annotators apart with --layout, as in '{annotator}/*/{doc}', or with --columns annotator=FIELD",
+                    "the annotators apart with --layout, as in '{annotator}/*/{doc}', or --columns annotator=FIELD",
                 )
         self.made.append(version)
         return len(self.batch) + len(self.made) - 1

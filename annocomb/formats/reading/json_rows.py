@@ -19,11 +19,15 @@ def is_json(source: Source) -> bool:
 
 
 def is_json_lines(source: Source) -> bool:
-    """An indented object's first line is never a whole one, and its second never starts at the margin."""
-    lines = [line.rstrip() for line in source.head_lines if line.strip()][:2]
-    whole = [line.lstrip().startswith("{") and line.endswith("}") for line in lines]
+    """As against one value that is spread over many lines. The first line may be broken, or too long to see whole."""
+    first, second, *_ = [*(line.strip() for line in source.head_lines if line.strip()), "", ""]
+    if first.startswith("[") or first == "{":
+        return False
     return (
-        bool(lines) and not lines[0].lstrip().startswith("[") and (whole[0] or lines[-1].startswith('{"') or whole[-1])
+        source.suffix == "jsonl"
+        or first.endswith("}")
+        or not second
+        or (second[0] + second[-1] == "{}" and first[-1] != "[")
     )
 
 

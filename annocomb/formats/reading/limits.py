@@ -1,6 +1,7 @@
 """Sizes past which an input is refused. All are far above real use."""
 
 DOCUMENT_CHARACTERS = 20_000_000
+DOCUMENT_TOKENS = 4_000_000
 DOCUMENT_SPANS = 1_000_000
 # For what must be parsed in one piece: a line, a JSON array, a spreadsheet, one document's XML.
 PIECE_BYTES = 512 * 2**20

@@ -76,7 +76,8 @@ class Layout:
         self.roles = [piece[1:-1] for piece in pieces[1::2] if piece != "*"]
         if not self.roles or not set(self.roles) <= {"annotator", "doc", "split"}:
             raise InputError(
-                f"--layout takes {{annotator}}, {{doc}}, {{split}} and *, as in '{{annotator}}/*/{{doc}}'; not '{pattern}'."
+                f"--layout takes {{annotator}}, {{doc}}, {{split}} and *, "
+                f"as in '{{annotator}}/*/{{doc}}'; not '{pattern}'."
             )
         parts = [
             re.escape(piece) if number % 2 == 0 else "[^/]*" if piece == "*" else "([^/]+)"

@@ -22,6 +22,7 @@ class Options:
     join: str | None = None  # "id" or "text"
     columns: tuple[tuple[str, str], ...] = ()  # a role, and the column or field that plays it
     tag_names: tuple[str, ...] = ()  # the tags that the numbers 0, 1, ... stand for
+    layers: tuple[str, ...] = ()  # the WebAnno or UIMA layers that hold entities
     skip_bad: bool = False
 
     @classmethod
