@@ -1,0 +1,87 @@
+"""Reading dictionaries and gazetteers: a name a line, or a table with the columns name, type and id."""
+
+import csv
+from collections.abc import Collection, Iterator, Sequence
+
+import pyarrow as pa
+
+from annocomb.corpus import paths
+from annocomb.corpus.errors import InputError
+from annocomb.formats.reading.files import ARCHIVE_ERRORS, File, read_file
+from annocomb.formats.reading.log import place
+from annocomb.formats.reading.source import Unreadable, stem_of, suffix_of
+from annocomb.formats.tables import WORKBOOK, column_name, sheets_in
+from annocomb.text.dictionary import ENTRIES
+
+_HEADINGS = {
+    "name": ("name", "term", "names", "terms"),
+    "type": ("type", "label", "entity_type"),
+    "concept": ("id", "concept", "concept_id"),
+}
+_MOST_TYPES = 100  # a second column without a heading that has more values than this holds concept ids
+
+Entry = tuple[str, str, str]
+
+
+def read_names(locations: Sequence[str], entity_type: str | None = None) -> pa.Table:
+    """The distinct entries of some files. Their type is `entity_type`, or the one stated, or the file's name."""
+    entries = set()
+    for location in locations:
+        stem = stem_of(location.removesuffix(".gz"))
+        found = {
+            (name, entity_type or kind or stem, concept or None) for name, kind, concept in _read(location) if name
+        }
+        if not found:
+            raise InputError(f"{location} lists no names.")
+        entries |= found
+    columns = [pa.array(column, pa.string()) for column in zip(*entries, strict=True)]
+    return pa.Table.from_arrays(columns, schema=ENTRIES).sort_by([(name, "ascending") for name in ENTRIES.names])
+
+
+def _read(location: str) -> list[Entry]:
+    size = paths.list_files(location).get("")
+    if size is None:
+        raise InputError(f"{location} is a folder, where a list of names is needed.")
+    try:
+        content = read_file(File(location, (), size, location, 0))
+        is_workbook = content.startswith(WORKBOOK)
+        # In a text file, one cell that says "name" may be a name.
+        if sheets := sheets_in(content, location, lambda names: _is_header(names, 1 if is_workbook else 2)):
+            return [_entry(row) for sheet in sheets for _, row in sheet.rows]
+        if is_workbook:
+            raise ValueError("no sheet has a column headed 'name'")
+        return list(_headless(content.decode("utf-8-sig"), suffix_of(location.removesuffix(".gz"))))
+    except Unreadable as fault:
+        raise InputError(f"{place(*fault.args[:2])}: {fault.args[2]}.") from None
+    except (*ARCHIVE_ERRORS, csv.Error) as error:
+        raise InputError(f"{location}: {error}.") from None
+
+
+def _is_header(names: Collection[str], columns: int) -> bool:
+    return sum(map(bool, names)) >= columns and any(heading in names for heading in _HEADINGS["name"])
+
+
+def _entry(row: dict[str, str]) -> Entry:
+    name, kind, concept = (next((row[h].strip() for h in headings if h in row), "") for headings in _HEADINGS.values())
+    return name, kind, concept
+
+
+def _headless(text: str, suffix: str) -> Iterator[Entry]:
+    lines = [line for line in text.splitlines() if line.strip(" \t,;") and not line.startswith("# ")]
+    rows = [[cell.strip() for cell in row] + ["", ""] for row in _cells(lines, suffix)]
+    if rows and column_name(rows[0][0]) in _HEADINGS["name"]:
+        del rows[0]
+    are_ids = len({row[1] for row in rows}) > _MOST_TYPES
+    for name, second, third, *_ in rows:
+        yield (name, "", second) if are_ids else (name, second, third)
+
+
+def _cells(lines: list[str], suffix: str) -> list[list[str]]:
+    """Names hold commas, so a comma separates only in a file that is named as a table and has one in every row."""
+    if any("\t" in line for line in lines) or suffix not in ("csv", "tsv"):
+        return [line.split("\t") for line in lines]
+    for separator in ";,":
+        rows = [next(csv.reader([line], delimiter=separator)) for line in lines]
+        if all(len(row) > 1 for row in rows):
+            return rows
+    return [[",".join(row)] for row in rows]
