@@ -1,9 +1,11 @@
 """For each distinct entity and relation: who had a say on it, and who marked it."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from annocomb.combine.overlaps import extents
 from annocomb.corpus.annotations import Annotations, Entities, Versions
@@ -56,34 +58,50 @@ class Ballot:
 
     @property
     def share(self) -> Floats:
-        return self.votes / self.voices
+        return self.votes / np.maximum(self.voices, 1)
 
 
 @dataclass(frozen=True)
 class Election:
-    """Items are numbered by `Entities.key` and `Annotations.relation_key`."""
+    """The candidates are the distinct entities, in text order. Relations are numbered by `relation_key`."""
 
     annotations: Annotations
+    proposals: Sequence[Entities] = ()  # further candidates, in documents that have a version; they bring no vote
+    abstentions: Mapping[str, Collection[str]] = field(default_factory=dict)  # types that an annotator never marks
 
     @cached_property
     def candidates(self) -> Entities:
-        """The distinct entities."""
-        entities, first = self.annotations.entities, self.entities.first
-        return Entities(entities.version[first], entities.doc[first], entities.rows.take(first))
+        pool, first = self._pool, self.entities.first
+        return Entities(pool.version[first], pool.doc[first], pool.rows.take(first))
+
+    @property
+    def key(self) -> Ints:
+        """The candidate that each marked entity is."""
+        return self._keys[0]
+
+    @property
+    def proposed(self) -> list[Ints]:
+        """The candidate that each proposal is."""
+        return self._keys[1:]
 
     @cached_property
     def entities(self) -> Ballot:
-        entities, versions = self.annotations.entities, self.annotations.versions
-        first = first_of_each(entities.key)
-        grid = Grid.of(entities.doc[first], versions)
-        marked = grid.flag(entities.key, entities.version)
-        able = has_a_say(grid, versions, extents(entities).take(first), entities.type[first])
+        pool, versions = self._pool, self.annotations.versions
+        first = first_of_each(pool.key)
+        grid, types = Grid.of(pool.doc[first], versions), pool.type[first]
+        marked = grid.flag(self.key, self.annotations.entities.version)
+        able = has_a_say(grid, versions, extents(pool).take(first), types)
+        if self.abstentions:
+            names = versions.annotator.names
+            abstains = [[kind in self.abstentions.get(name, ()) for kind in types.names] for name in names]
+            abstains = np.array(abstains, bool).reshape(len(names), len(types.names))
+            able &= ~abstains[versions.annotator.codes[grid.version], types.codes[grid.item]]
         return Ballot(first, grid, marked, marked | able)
 
     @cached_property
     def arguments(self) -> tuple[Ints, Ints]:
         """The candidate entities that each distinct relation joins; a symmetric one has them in text order."""
-        key, relations, first = self.annotations.entities.key, self.annotations.relations, self._first_relation
+        key, relations, first = self.key, self.annotations.relations, self._first_relation
         head, tail = key[relations.head[first]], key[relations.tail[first]]
         swap = relations.symmetric[first] & (head > tail)
         return np.where(swap, tail, head), np.where(swap, head, tail)
@@ -100,8 +118,26 @@ class Election:
         return Ballot(self._first_relation, grid, marked, has_head & has_tail)
 
     @cached_property
+    def _pool(self) -> Entities:
+        if not self.proposals:
+            return self.annotations.entities
+        parts = [self.annotations.entities, *self.proposals]
+        doc = np.concatenate([part.doc for part in parts])
+        rows = pa.concat_arrays([part.rows for part in parts])
+        return Entities(np.searchsorted(self.annotations.versions.doc, doc), doc, rows)
+
+    @cached_property
+    def _keys(self) -> list[Ints]:
+        return np.split(self._pool.key, np.cumsum([len(self.annotations.entities), *map(len, self.proposals)])[:-1])
+
+    @cached_property
     def _first_relation(self) -> Ints:
         return first_of_each(self.annotations.relation_key)
+
+
+def alone(versions: Versions) -> Mask:
+    """The versions that are their document's only one."""
+    return np.bincount(versions.doc)[versions.doc] == 1
 
 
 def unknown_ranges(versions: Versions) -> tuple[Ints, Spans]:

@@ -44,7 +44,7 @@ def merged(election: Election, name: str, entities: Verdict, relations: Verdict,
         alternatives=_pooled(old_versions.rows.field("alternatives"), group, np.ones(len(doc), int)),
         concept_relations=_pooled(old_versions.rows.field("concept_relations"), group, concept_quorum[doc]),
     )
-    rows, key, kept = annotations.entities.rows, annotations.entities.key, np.flatnonzero(entities.kept)
+    rows, key, kept = annotations.entities.rows, election.key, np.flatnonzero(entities.kept)
     result = Annotations.empty(annotations.documents, versions).with_entities(
         group[candidates.version[kept]],
         **{field: candidates.rows.field(field).take(kept) for field in ("start", "end", "type", "fragments")},

@@ -1,0 +1,72 @@
+"""Holding on to a corpus between rounds, and drawing a part of it small enough to train on."""
+
+import pickle
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from annocomb.corpus.counts import Counts
+from annocomb.corpus.dataset import Dataset
+from annocomb.corpus.hashing import hash_strings, to_uniform
+from annocomb.corpus.schema import CORPUS, HELD_OUT_SPLITS, TRAIN
+
+Light, Heavy, T = TypeVar("Light"), TypeVar("Heavy"), TypeVar("T")
+
+# About a million tokens. A model that only advises on other labels gains little from more.
+SAMPLE_CHARACTERS = 5_000_000
+
+_STAGED = pa.schema({"light": pa.binary(), "heavy": pa.binary()})
+
+
+@dataclass(frozen=True)
+class Staged(Generic[Light, Heavy]):
+    """Two values for each batch, worked out once: one that every round reads, and one for the last step."""
+
+    rows: Dataset
+
+    @classmethod
+    def of(cls, corpus: Dataset, prepare: Callable[[pa.RecordBatch], tuple[Light, Heavy]]) -> "Staged[Light, Heavy]":
+        def stage(batch: pa.RecordBatch) -> pa.RecordBatch:
+            return pa.record_batch([[pickle.dumps(value, 5)] for value in prepare(batch)], _STAGED)
+
+        return cls(corpus.map(stage, _STAGED).cached())
+
+    def add_up(self, counts: Callable[[Light], Counts]) -> Counts:
+        return self.rows.sum(lambda row: counts(_loaded(row, "light")))
+
+    def reduce(self, function: Callable[[Light, Heavy], T], merge: Callable[[Iterable[T]], T]) -> T:
+        return self.rows.reduce(lambda row: function(_loaded(row, "light"), _loaded(row, "heavy")), merge)
+
+    def documents(self, finish: Callable[[Light, Heavy], pa.RecordBatch]) -> Dataset:
+        return self.rows.map(lambda row: finish(_loaded(row, "light"), _loaded(row, "heavy")), CORPUS)
+
+
+def _loaded(row: pa.RecordBatch, column: str) -> Any:
+    (value,) = row[column]
+    return pickle.loads(value.as_buffer())
+
+
+def sample(corpus: Dataset, seed: int) -> pa.RecordBatch:
+    """The documents that have a version, or a seeded draw of about `SAMPLE_CHARACTERS` of them, in order of id."""
+    annotated = corpus.map(lambda batch: batch.filter(pc.greater(batch["versions"].value_lengths(), 0)))
+    characters = annotated.reduce(lambda batch: pc.sum(pc.utf8_length(batch["text"])).as_py() or 0, sum)
+    share = SAMPLE_CHARACTERS / max(characters, 1)
+    drawn = annotated.map(lambda batch: batch.filter(to_uniform(hash_strings(batch["doc_id"], seed, "sample")) < share))
+    batches = drawn.collect().sort_by("doc_id").to_batches()
+    return pa.concat_batches(batches) if batches else pa.RecordBatch.from_pylist([], CORPUS)
+
+
+def apart_by_split(corpus: Dataset) -> list[Dataset]:
+    """The documents to learn from and, if a training split and held-out ones exist, the held-out documents."""
+    splits = corpus.reduce(lambda batch: set(batch["split"].unique().to_pylist()), lambda parts: set().union(*parts))
+    if TRAIN not in splits or splits.isdisjoint(HELD_OUT_SPLITS):
+        return [corpus]
+    return [corpus.map(partial(_part, held_out)) for held_out in (False, True)]
+
+
+def _part(held_out: bool, batch: pa.RecordBatch) -> pa.RecordBatch:
+    return batch.filter(pc.equal(pc.is_in(batch["split"], pa.array(HELD_OUT_SPLITS)), held_out))

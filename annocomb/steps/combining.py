@@ -1,0 +1,97 @@
+"""The job `combine`."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from annocomb.combine.corpus import Combiner
+from annocomb.combine.decisions import Decisions
+from annocomb.corpus.annotations import Annotations
+from annocomb.corpus.counts import Counts, summed, tally
+from annocomb.corpus.dataset import Dataset
+from annocomb.corpus.errors import InputError, require_choice
+from annocomb.runtime.parquet import corpus_files, read_corpus
+from annocomb.steps.context import Context
+from annocomb.steps.result import Result, Table
+
+_UNITS = ("versions", "entities", "relations")
+
+
+def transform(context: Context, corpus: Dataset, decisions: str | None = None, **settings: Any) -> Dataset:
+    """One version a document. The settings are those of `Combiner`; `decisions` is a filled-in review queue."""
+    return Combiner(seed=context.seed, **settings).apply(corpus, _decisions(decisions, corpus))
+
+
+def run(context: Context, corpus: str, decisions: str | None, **settings: Any) -> Result:
+    combiner = Combiner(seed=context.seed, **settings)
+    source = context.open(corpus).cached()
+    counts = source.sum(_counts)
+    before = summed(counts["versions"], by=()).to_pylist()[0]
+    if not before["versions"]:
+        raise InputError(f"{corpus} has no finished version to combine.")
+    if combiner.anchor and not before["references"]:
+        raise InputError(f"--anchor needs reference versions beside the annotators', and {corpus} has none.")
+    for name in combiner.prefer or ():
+        require_choice(name, counts["versions"]["annotator"].to_pylist(), "annotator")
+    decided = _decisions(decisions, source)
+
+    documents = combiner.apply(source, decided).write(context.output)
+    written = read_corpus(context.engine, corpus_files(context.output)).sum(_counts)
+    after = summed(written["versions"], by=()).to_pylist()[0]
+    rows = [decision for by_document in decided.values() for decision in by_document]
+    accepted = sum(decision.accepted for decision in rows)
+
+    answers = [
+        f"Combined {before['versions']:,} versions of {documents:,} documents by '{combiner.method}' into "
+        f"{after['versions']:,}, with {after['entities']:,} entities and {after['relations']:,} relations."
+    ]
+    if decisions:
+        answers.append(f"Applied {len(rows):,} decisions: {accepted:,} accepted, {len(rows) - accepted:,} rejected.")
+    data = {
+        "method": combiner.method,
+        "documents": documents,
+        **{unit: after[unit] for unit in _UNITS},
+        "before": {unit: before[unit] for unit in _UNITS},
+        "decisions": {"accepted": accepted, "rejected": len(rows) - accepted},
+    }
+    sizes = [{"unit": unit, "before": before[unit], "after": after[unit]} for unit in _UNITS]
+    return Result(data, answers, [Table("sizes", "Combining", sizes)], [*combiner.notes, *_left_out(combiner, before)])
+
+
+def _decisions(location: str | None, corpus: Dataset) -> Decisions:
+    if not location:
+        return {}
+    from annocomb.combine.decision_file import read_decisions
+
+    return read_decisions(location, corpus)
+
+
+def _counts(batch: pa.RecordBatch) -> Counts:
+    annotations = Annotations.of(batch)
+    versions, working = annotations.versions, annotations.versions.working
+    entities, relations = (
+        np.bincount(table.version, minlength=len(versions)) * working
+        for table in (annotations.entities, annotations.relations)
+    )
+    return {
+        "versions": tally(
+            {"annotator": versions.annotator},
+            versions=working,
+            entities=entities,
+            relations=relations,
+            references=versions.finished & ~working,
+            unfinished=~versions.finished,
+        )
+    }
+
+
+def _left_out(combiner: Combiner, before: dict[str, int]) -> list[str]:
+    notes = []
+    if combiner.method != "all" and before["references"] and not combiner.anchor:
+        notes.append(f"{before['references']:,} reference versions took no part, and are not in the output.")
+    if combiner.method != "all" and before["unfinished"]:
+        notes.append(
+            f"{before['unfinished']:,} unfinished or rejected versions took no part, and are not in the output."
+        )
+    return notes
