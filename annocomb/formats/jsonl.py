@@ -1,16 +1,20 @@
 """JSON Lines with character spans, one version to a row. As annocomb writes it, it holds a whole corpus."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from annocomb.corpus.document import Alternative, ConceptRelation, Entity, Span, Token
+import orjson
+
+from annocomb.corpus.document import Alternative, ConceptRelation, Document, Entity, Relation, Span, Token, Version
 from annocomb.corpus.schema import ANNOTATOR, FINISHED, REFERENCE, REJECTED, UNFINISHED
 from annocomb.formats.reading import values
 from annocomb.formats.reading.fields import described, field_for, first_of, person
 from annocomb.formats.reading.record import UNTYPED_ENTITY, UNTYPED_RELATION, Record, in_pieces
 from annocomb.formats.reading.source import Source
 from annocomb.formats.reading.values import name, offset, optional_text, properties
+from annocomb.formats.writing.losses import LOSSES
+from annocomb.formats.writing.writer import Export, Writer
 
 SPAN_FIELDS = ("entities", "spans", "label", "labels", "annotations", "ents")
 _OWN_FIELDS = ("role", "status", "types", "unknown", "alternatives", "concept_relations", "sentences", "tokens")
@@ -153,3 +157,56 @@ def tokens_of(row: Mapping[str, Any]) -> list[Token] | None:
         )
         for token in tokens
     ]
+
+
+def json_lines(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    return b"".join([orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows])
+
+
+def given(**fields: Any) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _render(document: Document, versions: Sequence[Version], export: Export) -> bytes:
+    shared = given(
+        id=document.doc_id,
+        text=document.text,
+        split=document.split,
+        meta=document.meta,
+        sentences=_lists(document.sentences),
+        tokens=document.tokens and [given(**token._asdict()) for token in document.tokens],
+    )
+    return json_lines([shared | _version_fields(version) for version in versions] or [shared])
+
+
+def _version_fields(version: Version) -> dict[str, Any]:
+    return given(
+        annotator=version.annotator,
+        role=version.role if version.role != ANNOTATOR else None,
+        status=version.status if version.status != FINISHED else None,
+        spans=[_span_fields(entity) for entity in version.entities],
+        relations=[_relation_fields(relation) for relation in version.relations] or None,
+        types=version.types,
+        unknown=_lists(version.unknown),
+        alternatives=_lists(version.alternatives),
+        concept_relations=version.concept_relations and [given(**link._asdict()) for link in version.concept_relations],
+    )
+
+
+def _span_fields(entity: Entity) -> dict[str, Any]:
+    fields = {"start": entity.start, "end": entity.end, "label": entity.type}
+    if entity.count(None) == len(entity) - len(fields):
+        return fields
+    further = dict(zip(Entity._fields[4:], entity[4:], strict=True))
+    return fields | given(fragments=_lists(entity.fragments), **further)
+
+
+def _relation_fields(relation: Relation) -> dict[str, Any]:
+    return given(**relation._asdict() | {"symmetric": relation.symmetric or None})
+
+
+def _lists(spans: Sequence[tuple[Any, ...]] | None) -> list[list[Any]] | None:
+    return None if spans is None else list(map(list, spans))
+
+
+WRITER = Writer(".jsonl", frozenset({*LOSSES, "annotator"}), _render)

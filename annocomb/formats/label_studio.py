@@ -1,15 +1,19 @@
 """Label Studio: the full JSON of tasks with their annotations, and the flat JSON-MIN."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from annocomb.corpus.document import Entity
+import orjson
+
+from annocomb.corpus.document import Document, Entity, Version
 from annocomb.corpus.schema import ANNOTATOR, FINISHED, REFERENCE, REJECTED, UNFINISHED
+from annocomb.formats.jsonl import given
 from annocomb.formats.reading.fields import described, first_of
 from annocomb.formats.reading.record import UNTYPED_ENTITY, UNTYPED_RELATION, Record
 from annocomb.formats.reading.source import Source
 from annocomb.formats.reading.values import confidence, name, offset, optional_name, optional_text
+from annocomb.formats.writing.writer import Export, Writer
 
 Json = Mapping[str, Any]
 _BOOKKEEPING = ("id", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
@@ -122,7 +126,13 @@ def _add_attempt(record: Record, attempt: Json, source: Source) -> None:
             head, tail = result["from_id"], result["to_id"]
             head, tail = (tail, head) if result.get("direction") == "left" else (head, tail)
             for label in result.get("labels") or [UNTYPED_RELATION]:
-                record.relate(name(label), head, tail, symmetric=result.get("direction") == "bi")
+                record.relate(
+                    name(label),
+                    head,
+                    tail,
+                    confidence=confidence(result.get("score")),
+                    symmetric=result.get("direction") == "bi",
+                )
 
 
 def _add_region(record: Record, result: Json, attributes: dict[str, str] | None) -> None:
@@ -132,5 +142,47 @@ def _add_region(record: Record, result: Json, attributes: dict[str, str] | None)
         mention = mention.replace("\\n", "\n")  # the editor escapes line breaks once more
     labels = value.get("labels") or ["/".join(path) for path in value.get("taxonomy") or ()] or [UNTYPED_ENTITY]
     for label in [labels] if isinstance(labels, str) else labels:
-        entity = Entity(start, end, name(label), None, confidence(first_of(result, ("score",))), attributes)
+        entity = Entity(start, end, name(label), None, confidence(result.get("score")), attributes)
         record.add(entity, mention, key=None if result.get("id") in record.index else result.get("id"))
+
+
+def _render(document: Document, versions: Sequence[Version], export: Export) -> bytes:
+    """For a project whose interface has <Text name="text" value="$text"/> and <Labels name="label" toName="text">."""
+    task: dict[str, Any] = {
+        "data": given(text=document.text, doc_id=document.doc_id, split=document.split, meta=document.meta)
+    }
+    task["annotations"] = [_attempt(document.text, version) for version in versions if version.status != UNFINISHED]
+    if drafts := [_attempt(document.text, version) for version in versions if version.status == UNFINISHED]:
+        task["drafts"] = drafts
+    return orjson.dumps(task)
+
+
+def _attempt(text: str, version: Version) -> dict[str, Any]:
+    results = [
+        {"id": f"e{number}", "from_name": "label", "to_name": "text", "type": "labels"}
+        | {
+            "value": {
+                "start": entity.start,
+                "end": entity.end,
+                "text": text[entity.start : entity.end],
+                "labels": [entity.type],
+            }
+        }
+        | given(score=entity.confidence)
+        for number, entity in enumerate(version.entities)
+    ]
+    results += [
+        {"type": "relation", "from_id": f"e{relation.head}", "to_id": f"e{relation.tail}", "labels": [relation.type]}
+        | {"direction": "bi" if relation.symmetric else "right"}
+        | given(score=relation.confidence)
+        for relation in version.relations
+    ]
+    # Label Studio refuses a `completed_by` that is not one of its users' numbers or addresses.
+    name = version.annotator
+    user = int(name) if name.isdecimal() and len(name) < 10 else {"email": name} if "@" in name else None
+    status = {"was_cancelled": version.status == REJECTED, "ground_truth": version.role == REFERENCE}
+    return given(result=results, annotator=name, completed_by=user, **status)
+
+
+_HOLDS = {"id", "split", "meta", "annotator", "role", "status", "absent", "relations", "symmetric", "confidence"}
+WRITER = Writer(".json", frozenset(_HOLDS), _render, opening=b"[\n", separator=b",\n", closing=b"\n]\n")

@@ -7,7 +7,8 @@ from typing import Any
 import pyarrow as pa
 
 from annocomb.corpus.errors import InputError
-from annocomb.formats import biocreative, brat
+from annocomb.formats import biocreative
+from annocomb.formats.brat import reader as brat
 from annocomb.formats.readers import FORMATS, READER_NAMED, READERS, Reader
 from annocomb.formats.reading.files import ARCHIVE_ERRORS, close_archives, is_seekable, list_sources, open_file
 from annocomb.formats.reading.log import Log

@@ -1,15 +1,17 @@
 """PubTator: a title line, an abstract line, and tab-separated mentions and relations between concepts."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from annocomb.corpus.document import ConceptRelation, Entity, Span
+from annocomb.corpus.document import ConceptRelation, Document, Entity, Span, Version
 from annocomb.formats.reading.record import Record, in_pieces
 from annocomb.formats.reading.source import Source
 from annocomb.formats.reading.values import concept_ids, name, offset, shortened
+from annocomb.formats.writing.writer import Export, Writer
 
 _TEXT = re.compile(r"([^\t|]+)\|([ta])\|")
 _MENTION = re.compile(r"[^\t|]+\t\d+\t\d+\t[^\t]+\t[^\t]*[^\t\d]")
+_BREAK = re.compile(r"[\t\r\n]")
 _ID = re.compile(r"[^\t|]*")
 # The key in `meta` of the offsets at which the title, the abstract and any further passages start.
 PASSAGES = "passages"
@@ -87,3 +89,44 @@ def _add_annotation(record: Record, fields: list[str], line: int) -> None:
         [Span(offset(fields[1]), offset(fields[2]))], name(fields[4]), attributes=further, concepts=concepts
     )
     record.add(entity, fields[3], line)
+
+
+def passage_starts(document: Document, version: Version) -> list[int]:
+    """Where the source's passages started, as far as a space precedes them and no entity crosses them."""
+    written = [int(each) for each in (document.meta or {}).get(PASSAGES, "").split() if each.isdecimal()]
+    inside = (
+        {position for entity in version.entities for position in written if entity.start < position <= entity.end}
+        if written
+        else set()
+    )
+    return [
+        0,
+        *sorted(
+            {each for each in written if 1 < each < len(document.text) and document.text[each - 1] == " "} - inside
+        ),
+    ]
+
+
+def _render(document: Document, versions: Sequence[Version], export: Export) -> bytes:
+    version = versions[0] if versions else Version("")
+    text = _BREAK.sub(" ", document.text)
+    export.count("Texts whose line breaks and tabs became spaces", text != document.text)
+    identity = re.sub(r"[|\s]", lambda found: f"%{ord(found[0]):02X}", document.doc_id)
+    export.count("Ids whose bars and white space were percent-encoded", identity != document.doc_id)
+    starts = passage_starts(document, version)
+    title_end = starts[1] - 1 if len(starts) > 1 else document.text.find("\n", 1, len(text) - 1)
+    title, abstract = (text, "") if title_end < 0 else (text[:title_end], text[title_end + 1 :])
+    lines = [f"{identity}|t|{title}", f"{identity}|a|{abstract}"]
+    for entity in version.entities:
+        start, end, type = entity[:3]
+        concepts = ",".join(entity.concepts or ["-"])
+        lines.append(
+            f"{identity}\t{start}\t{end}\t{text[start:end]}\t{_BREAK.sub(' ', type)}\t{_BREAK.sub(' ', concepts)}"
+        )
+    for link in version.concept_relations or ():
+        novelty = [link.attributes["novel"]] if link.attributes and "novel" in link.attributes else []
+        lines.append("\t".join(_BREAK.sub(" ", field) for field in (identity, *link[:3], *novelty)))
+    return "\n".join([*lines, "\n"]).encode()
+
+
+WRITER = Writer(".pubtator", frozenset({"id", "passages", "concepts", "concept_relations"}), _render)

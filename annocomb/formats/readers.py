@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from annocomb.formats import (
     biocreative,
-    brat,
     doccano,
     iexml,
     jsonl,
@@ -18,6 +17,7 @@ from annocomb.formats import (
     token_table,
 )
 from annocomb.formats.bioc import reader as bioc
+from annocomb.formats.brat import reader as brat
 from annocomb.formats.conll import reader as conll
 from annocomb.formats.reading.json_rows import is_json, is_json_lines, json_rows
 from annocomb.formats.reading.record import Record
@@ -66,11 +66,17 @@ class Reader(NamedTuple):
 # In the order in which they are tried.
 READERS = (
     Reader("parquet", parquet.recognises, parquet.read, None, ("table", "tokens", "corpus")),
-    Reader("bioc", bioc.recognises, bioc.read),
+    Reader("bioc", bioc.recognises, bioc.read, None, ("bioc-json",)),
     Reader("uima", cas.recognises, cas.read, None, ("inception",)),
     Reader("iexml", iexml.recognises, iexml.read),
     Reader("webanno", tsv.recognises, tsv.read, None, ("inception",)),
-    Reader("jsonl", is_json, _read_json, lambda source, *_: is_json_lines(source), (*_JSON_DIALECTS, "inception")),
+    Reader(
+        "jsonl",
+        is_json,
+        _read_json,
+        lambda source, *_: is_json_lines(source),
+        (*_JSON_DIALECTS, "bioc-json", "inception"),
+    ),
     Reader("brat", brat.recognises, brat.read),
     Reader("pubtator", pubtator.recognises, pubtator.read, pubtator.starts_a_record),
     Reader("biocreative", biocreative.recognises, biocreative.read, biocreative.starts_a_record),

@@ -1,16 +1,19 @@
 """A table with a row for each span: CSV, TSV, a workbook or Parquet."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from typing import Any
 
-from annocomb.corpus.document import Span
+from annocomb.corpus.document import Document, Span, Version
 from annocomb.corpus.schema import ANNOTATOR, FINISHED, REFERENCE, REJECTED, UNFINISHED
+from annocomb.corpus.spreadsheet import to_csv
 from annocomb.formats.reading.fields import ANNOTATOR_FIELDS, person
 from annocomb.formats.reading.files import read_file
 from annocomb.formats.reading.record import UNTYPED_ENTITY, Record, in_pieces
 from annocomb.formats.reading.source import Source
 from annocomb.formats.reading.values import concept_ids, confidence, offset
 from annocomb.formats.tables import WORKBOOK, Sheet, column_name, delimited, sheets_in
+from annocomb.formats.writing.writer import Export, Writer
 
 _HEADINGS = {
     "id": ("doc_id", "document_id", "docid", "text_id", "pmid", "doc", "filename", "file", "document", "id"),
@@ -155,3 +158,39 @@ def _add_span(record: Record, row: Mapping[str, str], line: int) -> None:
         concepts=concept_ids(row.get("concepts")),
     )
     record.add(entity, row.get("mention") or None, line)
+
+
+def _render(document: Document, versions: Sequence[Version], export: Export) -> bytes:
+    """An empty version is a row without a span. The text stands once, in the document's first row."""
+    text = document.text
+    rows: list[list[Any]] = []
+    for version in versions or [Version("", role="", status="")]:
+        about = [document.doc_id, version.annotator, version.role, version.status, document.split]
+        for entity in version.entities:
+            mention = " ".join([text[start:end] for start, end in entity.spans])
+            fragments = ";".join(f"{start} {end}" for start, end in entity.fragments or ())
+            certainty = None if entity.confidence is None else round(entity.confidence, 9)
+            rows.append([*about, *entity[:3], mention, fragments, certainty, ",".join(entity.concepts or ()), None])
+        if not version.entities:
+            rows.append([*about, *[None] * (len(_COLUMNS) - len(about))])
+    rows[0][-1] = text
+    return to_csv(rows)
+
+
+_COLUMNS = (
+    "doc_id",
+    "annotator",
+    "role",
+    "status",
+    "split",
+    "start",
+    "end",
+    "type",
+    "mention",
+    "fragments",
+    "confidence",
+    "concepts",
+    "text",
+)
+_HOLDS = {"id", "split", "annotator", "role", "status", "absent", "fragments", "concepts", "confidence"}
+WRITER = Writer(".csv", frozenset(_HOLDS), _render, opening=to_csv([], _COLUMNS))

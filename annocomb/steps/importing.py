@@ -10,15 +10,18 @@ import pyarrow as pa
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import InputError
 from annocomb.corpus.schema import CORPUS
+from annocomb.formats.names import format_named
 from annocomb.formats.parts import count_lines, plan, read_task, tasks_of
+from annocomb.formats.readers import FORMATS
 from annocomb.formats.reading.account import Account, Contents
 from annocomb.formats.reading.annotators import Naming, add_evidence, gather_evidence, shared_depth
 from annocomb.formats.reading.joining import JOINED, join
 from annocomb.formats.reading.keys import Census, Keying
 from annocomb.formats.reading.log import SET_ASIDE, Log, Problem
-from annocomb.formats.reading.options import Options
+from annocomb.formats.reading.options import Options, with_stored_layout
 from annocomb.formats.reading.rows import ROWS, lent_rows, logs_of, without_logs
 from annocomb.formats.reading.source import Part
+from annocomb.formats.spacy_tags import with_spacy_tags
 from annocomb.runtime import console
 from annocomb.runtime.engine import Engine
 from annocomb.steps.context import Context
@@ -35,16 +38,13 @@ class Imported:
     problems: Sequence[Dataset]  # the records set aside, from each stage
 
 
-def run(context: Context, sources: Sequence[str], spacy: str | None = None, **said: object) -> Result:
-    options = Options.parsed(len(sources), context.skip_bad, **said)
+def run(context: Context, sources: Sequence[str], format: str | None, spacy: str | None, **said: object) -> Result:
+    options = Options.parsed(len(sources), context.skip_bad, format=format and format_named(format, FORMATS), **said)
+    add_tags = spacy and with_spacy_tags(spacy)
     imported = read_sources(context.engine, sources, options)
     corpus, account = context.selected(imported.corpus), imported.account
     contents = corpus.reduce(Contents.of, Contents.merged) if context.selection else account.contents
-    if spacy:
-        from annocomb.formats.spacy_tags import with_spacy_tags
-
-        corpus = corpus.map(with_spacy_tags(spacy))
-    corpus.write(context.output)
+    (corpus.map(add_tags) if add_tags else corpus).write(context.output)
     notes, set_aside = account.notes(), account.log.counts[SET_ASIDE]
     if set_aside:
         first, *others = imported.problems
@@ -77,8 +77,9 @@ def read_export(context: Context, location: str, texts_from: Dataset | None = No
 def read_sources(
     engine: Engine, sources: Sequence[str], options: Options, texts_from: Dataset | None = None
 ) -> Imported:
-    listing = Log(options.skip_bad)
-    parts = _numbered(engine, plan(sources, options, listing, texts_from is not None))
+    options = with_stored_layout(options, sources)
+    listing, lent = Log(options.skip_bad), texts_from is not None
+    parts = _numbered(engine, plan(sources, options, listing, lent))
     records = engine.generate(tasks_of(parts), partial(read_task, options=options), ROWS).cached()
     rows = records if texts_from is None else records.union(texts_from.map(lent_rows, ROWS))
     census = rows.reduce(Census.of, Census.merged)
@@ -86,7 +87,7 @@ def read_sources(
     grouped = rows.map(keying.apply).grouped("key").cached()
     evidence = grouped.reduce(partial(gather_evidence, shared=shared_depth(census)), add_evidence)
     naming = Naming.decide(census, keying, evidence, options, sources)
-    joined = grouped.map(partial(join, naming=naming, skip_bad=options.skip_bad), JOINED).cached()
+    joined = grouped.map(partial(join, naming=naming, skip_bad=options.skip_bad, texts_are_lent=lent), JOINED).cached()
     contents, joining = joined.reduce(_summary, _merged_summaries)
     account = Account(census, keying, naming, contents, Log.summary([listing, census.log, joining]))
     if account.only_tags_differ and not options.layers:
@@ -94,7 +95,7 @@ def read_sources(
             "Note: The annotators marked no entities and differ in parts of speech, so those are read as entities."
         )
         return read_sources(engine, sources, replace(options, layers=("POS",)), texts_from)
-    account.require_sense(sources, options, may_be_empty=texts_from is not None)
+    account.require_sense(sources, options, may_be_empty=lent)
     corpus = joined.map(_documents, CORPUS)
     if keying.may_repeat_ids(census):
         corpus.map(lambda batch: batch.select(["doc_id"]), pa.schema([CORPUS.field("doc_id")])).grouped(

@@ -2,7 +2,7 @@
 
 import click
 
-from annocomb.cli.job import INPUT, Job, Listed, Writes, option
+from annocomb.cli.job import INPUT, Job, Listed, Writes, corpus_argument, option
 
 JOBS: list[Job] = [
     Job(
@@ -25,6 +25,24 @@ JOBS: list[Job] = [
             option("--tag-names", type=Listed(), help="The tags that the numbers 0, 1, ... stand for."),
             option("--layers", type=Listed(), help="The INCEpTION or WebAnno layers that hold the entities."),
             option("--spacy", metavar="MODEL", help="Add sentences, lemmas, parts of speech and chunks with spaCy."),
+        ],
+    ),
+    Job(
+        "export",
+        "Write a corpus for another tool.\n\n"
+        "The output is one file where the format allows, and otherwise a folder divided by annotator and split. "
+        "Whatever the format cannot hold is counted.",
+        "combined --format conll --out train.conll",
+        "annocomb.steps.exporting:run",
+        Writes.DATA,
+        [
+            corpus_argument(),
+            option(
+                "--format",
+                metavar="F",
+                required=True,
+                help="brat, conll, jsonl, label-studio, doccano, prodigy, bioc, bioc-json, pubtator or csv.",
+            ),
         ],
     ),
 ]

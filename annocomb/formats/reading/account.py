@@ -112,6 +112,8 @@ class Account:
         notes = [f"Format: {formats or 'none'}. Documents are joined by {self.joined_by}.", *self.naming.notes]
         if layout and layout.pattern == FOLDER_PER_DOCUMENT:
             notes.append("Annotators: the file names, with a folder for each document.")
+        elif layout:
+            notes.append(f"Paths are read as {layout.pattern}.")
         for title, wanted in (("Annotators found", False), ("References, which take no part beside annotators", True)):
             if names := [name for name, role in contents.authors() if (role == REFERENCE) == wanted]:
                 notes.append(f"{title}: {_listed(names)}.")

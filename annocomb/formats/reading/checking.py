@@ -136,8 +136,9 @@ class _Repair:
         unlike = {n for n in renamed if not resembles(self._mention(n), covered(self.text, self.record.entities[n]))}
         displaced = {number for number in renamed if self._displaced(number, number in unlike)}
         foreign = unlike | displaced
-        if len(foreign) > max(2, len(entities) // 2) or len(foreign) == len(entities) > 1:
-            cause = f"these annotations belong to another text: {len(foreign)} of {len(entities)} do not fit it"
+        misfits, spans = (len({self.record.entities[n][:2] for n in each}) for each in (foreign, range(len(entities))))
+        if misfits > max(2, spans // 2) or misfits == spans > 1:
+            cause = f"these annotations belong to another text: {misfits} of {spans} spans do not fit it"
             self._reject(min(foreign), f"{cause}, and {self._mismatch(min(foreign))}")
             return None
         for number in suspects:
@@ -174,7 +175,8 @@ class _Repair:
     def _places(self, number: int) -> dict[int, Entity]:
         """The entity at each place nearby where its mention stands, by the distance."""
         entity, mention = self.record.entities[number], self._mention(number)
-        off_by_one = abs(entity.end - entity.start - len(mention)) == 1
+        # An inclusive end, or a space that the mention does not show.
+        off_by_one = abs(entity.end - entity.start - len(mention)) == 1 and mention not in covered(self.text, entity)
         if off_by_one and not entity.fragments and is_inside(self.text, entity) and cuts_a_word(self.text, entity):
             entity = entity._replace(end=entity.start + len(mention))
         # A mention of another length is a normalised name, even if it stands nearby, as a long form does.
@@ -221,7 +223,8 @@ class _Repair:
         return f"the stored mention is {mention}, but the text at [{entity.start}, {entity.end}) is {found}"
 
     def _reject(self, number: int, cause: str) -> None:
-        document = f"in document '{self.record.id}', " if self.record.id and not self.record.named else ""
+        identity = self.record.id or self.record.row
+        document = f"in document '{identity}', " if identity and not self.record.named else ""
         self.log.reject(self.file, self.record.lines[number], document + cause)
 
 

@@ -29,12 +29,13 @@ ALIGNED = "Versions aligned onto a copy of their text that differs in white spac
 SUPERSEDED = "Earlier attempts that the same annotator's later one replaces"
 REPEATED = "Versions given twice, counted once"
 TAGS_DIFFER = "Documents whose copies differ in parts of speech or other token tags, of which one copy's are kept"
+NOT_LENT = "Documents without a text that the gold corpus does not have, left out"
 DUPLICATES = "Entities and relations given twice in a version, counted once"
 
 
-def join(batch: pa.RecordBatch, naming: Naming, skip_bad: bool) -> pa.RecordBatch:
+def join(batch: pa.RecordBatch, naming: Naming, skip_bad: bool, texts_are_lent: bool) -> pa.RecordBatch:
     """The documents of rows grouped by their key, and the log in a last row."""
-    joiner = _Joiner(batch, naming, Log(skip_bad))
+    joiner = _Joiner(batch, naming, Log(skip_bad), texts_are_lent)
     for group in groups_of(batch):
         for copies in documents_among(group, joiner.author, joiner.log):
             joiner.add(copies)
@@ -47,8 +48,8 @@ def join(batch: pa.RecordBatch, naming: Naming, skip_bad: bool) -> pa.RecordBatc
 class _Joiner:
     """Decides row by row, but moves the annotations in Arrow. Only those that must change become Python objects."""
 
-    def __init__(self, batch: pa.RecordBatch, naming: Naming, log: Log) -> None:
-        self.batch, self.naming, self.log = batch, naming, log
+    def __init__(self, batch: pa.RecordBatch, naming: Naming, log: Log, texts_are_lent: bool) -> None:
+        self.batch, self.naming, self.log, self.texts_are_lent = batch, naming, log, texts_are_lent
         self.author = cache(naming.author)
         self.texts, self.pending = batch["text"].to_pylist(), batch["pending"].to_pylist()
         self.has = {name: batch[name].is_valid().to_pylist() for name in DOCUMENT_PARTS}
@@ -65,6 +66,9 @@ class _Joiner:
         if all(row.format == LENT for row in rows):
             return
         base = self._base(rows)
+        if base is None and self.texts_are_lent:
+            self.log.note(NOT_LENT, rows[0].file, rows[0].line)
+            return
         if base is None:
             cause = f"no file has the text of document '{copies.id}'. Import this file together with the one that does"
             self.log.reject(rows[0].file, rows[0].line, cause)

@@ -10,7 +10,7 @@ import pyarrow as pa
 from annocomb.corpus.errors import InputError
 from annocomb.corpus.schema import replace_columns
 from annocomb.formats.reading.log import Log
-from annocomb.formats.reading.names import Layout, split_of, split_words, standard_split
+from annocomb.formats.reading.names import NO_SPLIT, Layout, split_of, split_words, standard_split
 from annocomb.formats.reading.options import Options
 from annocomb.formats.reading.rows import LENT, Row, logs_of, rows_of, without_logs
 
@@ -43,6 +43,7 @@ class Census:
     formats: Counter[str] = field(default_factory=Counter)  # records
     without_id: int = 0
     without_text: int = 0
+    lent_without_id: int = 0  # lent documents whose id was made from their text
     log: Log = field(default_factory=Log)
 
     @classmethod
@@ -64,8 +65,9 @@ class Census:
         }
         texts = {row.place for row in rows if not row.annotated}
         without_id, without_text = sum(row.id is None for row in rows), sum(row.digest is None for row in rows)
+        made = sum(row.format == LENT and str(row.digest) in str(row.id) for row in rows)
         formats = Counter(row.format for row in rows)
-        return cls(places, texts, formats, without_id, without_text, Log.summary(logs_of(batch)))
+        return cls(places, texts, formats, without_id, without_text, made, Log.summary(logs_of(batch)))
 
     @classmethod
     def merged(cls, parts: Iterable["Census"]) -> "Census":
@@ -77,6 +79,7 @@ class Census:
             total.formats += part.formats
             total.without_id += part.without_id
             total.without_text += part.without_text
+            total.lent_without_id += part.lent_without_id
             total.log = Log.summary([total.log, part.log])
         return total
 
@@ -110,9 +113,10 @@ class Keying:
             pattern = FOLDER_PER_DOCUMENT
         layout = Layout(pattern) if pattern else None
         rows_are_ids = options.join == "id" or census.without_text > 0
-        by_text = options.join == "text" or (census.without_id > 0 and not rows_are_ids)
+        ignore_ids = options.join == "text" or (census.lent_without_id > 0 and not rows_are_ids)
+        by_text = ignore_ids or (census.without_id > 0 and not rows_are_ids)
         words = split_words([*census.places, *census.text_places])
-        return cls(by_text, options.join == "text", rows_are_ids, layout, options.split, words)
+        return cls(by_text, ignore_ids, rows_are_ids, layout, options.split, words)
 
     def may_repeat_ids(self, census: Census) -> bool:
         """Rows that met by their text have not shown that their ids are unique."""
@@ -122,16 +126,19 @@ class Keying:
     def apply(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         batch = without_logs(batch)
         split_at = cache(lambda place: split_of(place, self.split_words))
+        in_its_own_folder = self.layout and self.layout.pattern.endswith(FOLDER_PER_DOCUMENT)
         columns: dict[str, list[str | None]] = {name: [] for name in ("id", "row", "split", "annotator", "key")}
         for row in rows_of(batch):
             if self.layout and row.path:
                 row = self._laid_out(row, self.layout)
             identity = row.id or (row.row if self.rows_are_ids else None)
             ignored = self.ignore_ids and row.path
-            split = self.split or row.split or split_at(row.place)
+            split = (
+                self.split or row.split or split_at(row.place.rpartition("/")[0] if in_its_own_folder else row.place)
+            )
             columns["id"].append(None if ignored else identity)
             columns["row"].append((identity or row.row) if ignored else row.row)
-            columns["split"].append(standard_split(split) if split and split != "none" and row.path else None)
+            columns["split"].append(standard_split(split) if split and split != NO_SPLIT and row.path else None)
             columns["annotator"].append(row.annotator)
             columns["key"].append(row.digest if self.by_text else identity or row.digest)
         return replace_columns(batch, **{name: pa.array(values, pa.string()) for name, values in columns.items()})

@@ -5,7 +5,11 @@ from collections.abc import Collection, Iterable
 
 from annocomb.corpus.errors import InputError
 from annocomb.corpus.schema import DEV, DEVTEST, TEST, TRAIN
+from annocomb.formats.writing.names import name_in
 
+# A file at the top of an export that holds its --layout, so that every job can read the export as it is.
+LAYOUT_FILE = ".layout"
+NO_SPLIT = "none"
 _SPLITS = {
     **dict.fromkeys(["train", "trainset"], TRAIN),
     **dict.fromkeys(["dev", "devel", "development", "developset", "val", "valid", "validation", "testa"], DEV),
@@ -91,4 +95,4 @@ class Layout:
         if not found:
             return None
         pairs = list(zip(self.roles, found.groups(), strict=True))
-        return {role: "/".join(value for given, value in pairs if given == role) for role in self.roles}
+        return {role: "/".join(name_in(value) for given, value in pairs if given == role) for role in self.roles}

@@ -1,9 +1,12 @@
 """What a user can say about an export. Whatever is left unsaid is inferred."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+from annocomb.corpus import paths
 from annocomb.corpus.errors import InputError, require_choice
+from annocomb.formats.reading.names import LAYOUT_FILE
 
 ROLES = (
     *("id", "text", "annotator", "split", "spans", "start", "end", "type", "mention"),
@@ -41,3 +44,10 @@ class Options:
             said["reference"] = ()
         given = {name: value for name, value in said.items() if value is not None}
         return cls(annotator=annotator, columns=tuple(columns), skip_bad=skip_bad, **given)
+
+
+def with_stored_layout(options: Options, sources: Sequence[str]) -> Options:
+    stored = f"{sources[0]}/{LAYOUT_FILE}"
+    if options.layout or options.annotator or len(sources) > 1 or not paths.exists(stored):
+        return options
+    return replace(options, layout=paths.read_bytes(stored).decode("utf-8-sig", "replace").strip())

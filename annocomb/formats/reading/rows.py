@@ -62,16 +62,15 @@ def digest_of(text: str) -> str:
     return "text-" + blake2b(without_spaces(text).encode(), digest_size=8).hexdigest()
 
 
-def stored_row(record: Record, source: Source, format: str) -> tuple[Any, ...] | None:
+def stored_row(record: Record, source: Source, format: str) -> tuple[Any, ...]:
     """The record as a row of `ROWS`, checked if it has its text."""
     file, options = source.part.file, source.options
     for name, value in (source.part.facts or {}).items():
         setattr(record, name, value)
     if options.annotator:
         record.annotator = options.annotator[file.source % len(options.annotator)]
-    version = None
-    if record.text is not None and (version := checked(record, file.name, source.log)) is None:
-        return None
+    version = None if record.text is None else checked(record, file.name, source.log)
+    record.annotated &= record.text is None or version is not None
     path = f"{file.path}/{record.sheet}" if record.sheet else file.path
     text = record.text
     return (

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from types import TracebackType
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 from annocomb.corpus.errors import InputError
 from annocomb.formats.reading import limits
@@ -14,7 +13,7 @@ from annocomb.formats.reading.files import File, open_file, read_file
 from annocomb.formats.reading.log import Log
 from annocomb.formats.reading.options import Options
 from annocomb.formats.reading.record import Record
-from annocomb.formats.writing.names import file_name
+from annocomb.formats.writing.names import name_in
 
 _HEAD_BYTES = 2**16
 # What Python raises when a record is not of the shape that its format prescribes.
@@ -90,10 +89,7 @@ class Source:
 
     def whole_document(self, text: str | None, **fields: Any) -> Record:
         """The record of a file that is one document, and is named after it."""
-        stem = stem_of(self.part.file.path)
-        if "%" in stem and file_name(unquote(stem)) == stem:
-            stem = unquote(stem)
-        return Record(1, text, stem, named=True, **fields)
+        return Record(1, text, name_in(stem_of(self.part.file.path)), named=True, **fields)
 
     def column(self, role: str) -> str | None:
         """The column or field to which the user gave this role."""

@@ -13,7 +13,7 @@ from annocomb.formats.reading.source import MALFORMED, Part, stem_of, suffix_of
 _DESCRIPTION = re.compile(r"(.*)/exportedproject\d*\.json")
 _IN_A_PROJECT = re.compile(r"(.*)/(annotation|curation)/([^/]+)/(?:[^/]+/)?[^/]+")
 # A single document's export keeps the document's name, with its extension, as that of a folder.
-_IN_A_DOCUMENT_FOLDER = re.compile(r"()(?:.*/)?()([^/]+\.txt)/(?:[^/]+/)?[^/]+\.(?:tsv|xmi|json)")
+_IN_A_DOCUMENT_FOLDER = re.compile(r"(?:(.*)/)?()([^/]+\.txt)/(?:[^/]+/)?[^/]+\.(?:tsv|xmi|json)")
 _STATUS = {"FINISHED": FINISHED, "IGNORE": REJECTED, "CURATION_FINISHED": FINISHED, None: FINISHED}
 CURATOR, _NOBODY = "curation", "INITIAL_CAS"
 
@@ -37,7 +37,8 @@ def arranged(parts: list[Part]) -> list[Part]:
         if not found or (project is None and (suffix_of(path) not in ("tsv", "xmi") and "." not in found[3])):
             found = _IN_A_DOCUMENT_FOLDER.fullmatch(path) if project is None else None
         if found and stem_of(path).lower() != "typesystem":
-            result.append(part._replace(facts=_facts(found[2], found[3], stem_of(path), states.get(found[1], {}))))
+            facts = _facts(found[2], found[3], stem_of(path), states.get(found[1], {}))
+            result.append(_in_project(part, found[1] or "project")._replace(facts=facts))
             annotated.add((found[1], found[3]))
         elif project is None:
             result.append(part)
@@ -53,8 +54,13 @@ def arranged(parts: list[Part]) -> list[Part]:
             )
     for project, part in sources:
         if (project, name := part.file.path.rpartition("/")[2]) not in annotated:
-            result.append(part._replace(format="text", facts={"id": name, "named": False}))
+            result.append(_in_project(part, project)._replace(format="text", facts={"id": name}))
     return result
+
+
+def _in_project(part: Part, project: str) -> Part:
+    """Without the document's folder in its path, since 'blood test.txt' names no split."""
+    return part._replace(file=part.file._replace(path=f"{project}/{part.file.path.rpartition('/')[2]}"))
 
 
 def _states(file: File) -> dict[tuple[str, str], str]:
@@ -74,7 +80,7 @@ def _facts(folder: str, document: str, user: str, states: dict[tuple[str, str], 
     user = CURATOR if curated else user
     return {
         "id": document,
-        "named": False,
+        "named": True,
         "annotator": user,
         "annotated": user != _NOBODY,
         "role": REFERENCE if curated else ANNOTATOR,

@@ -1,4 +1,4 @@
-"""brat standoff (.ann) and its BioNLP ancestor (.a1, .a2, .rel), each beside a .txt file."""
+"""Reading brat and BioNLP standoff."""
 
 import io
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from annocomb.corpus.document import Entity, Relation, Span
+from annocomb.formats.brat import CONFIGURATION, NO_DATABASE, NOTE
 from annocomb.formats.reading import limits
 from annocomb.formats.reading.files import File, beside, read_file
 from annocomb.formats.reading.record import Record, in_pieces
@@ -13,7 +14,6 @@ from annocomb.formats.reading.source import MALFORMED, Part, Source, cause_of
 from annocomb.formats.reading.values import offset, shortened
 
 _STANDOFF = (".ann", ".a1", ".a2", ".rel")
-_CONFIGURATION = "annotation.conf"
 _TEXT_BOUND = re.compile(r"T\d+\t\S+ \d+ \d+[\t;]")
 _SYMMETRIC = re.compile(r"^[ \t]*([^\s#]+)\s.*<REL-TYPE>:\s*[\w-]*symmetric", re.M)
 
@@ -47,8 +47,8 @@ def arranged(parts: list[Part]) -> list[Part]:
 def _symmetric_types(file: File, listed: dict[str, Part]) -> frozenset[str]:
     """brat looks for its configuration in a document's folder and then upwards."""
     steps = file.path.split("/")
-    inside = (listed.get("/".join([*steps[:depth], _CONFIGURATION])) for depth in range(len(steps) - 1, 0, -1))
-    outside = (beside(file, "../" * up + _CONFIGURATION) for up in range(len(steps) + 1))
+    inside = (listed.get("/".join([*steps[:depth], CONFIGURATION])) for depth in range(len(steps) - 1, 0, -1))
+    outside = (beside(file, "../" * up + CONFIGURATION) for up in range(len(steps) + 1))
     found = next((part.file for part in inside if part), None) or next(filter(None, outside), None)
     return frozenset(_SYMMETRIC.findall(read_file(found).decode("utf-8-sig", "replace")) if found else ())
 
@@ -171,8 +171,3 @@ class _Links:
         else:
             entity = record.entities[number := record.find(target)]
             record.entities[number] = Entity(*entity[:5], {**(entity.attributes or {}), name: value}, *entity[6:])
-
-
-NOTE = "note"
-# brat wants a database before every concept id.
-NO_DATABASE = "id"
