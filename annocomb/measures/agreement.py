@@ -1,6 +1,6 @@
 """Agreement within one batch of documents, as counts that add up."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,19 +10,23 @@ import pyarrow.compute as pc
 
 from annocomb.corpus.annotations import Annotations, Entities, Relations
 from annocomb.corpus.arrays import Ints
-from annocomb.corpus.counts import Counts, add_counts, tally
+from annocomb.corpus.counts import tally
+from annocomb.corpus.errors import InputError
 from annocomb.measures.chance import chance_counts
+from annocomb.measures.findings import MOST_DOCUMENTS, Findings, document_rank
 from annocomb.measures.matching import EXACT, OVERLAP, TOKEN, beyond_reach, match_exactly
 from annocomb.measures.pairs import BOUNDARY, ENTITY_KINDS, RELATION_KINDS, SAME, UNSHARED_ENTITY, Comparisons, Fates
-from annocomb.measures.passages import MOST_PASSAGES, Passage, passage_order, worst_passages
+from annocomb.measures.passages import worst_passages
 from annocomb.measures.resampling import ratio
+from annocomb.measures.spans import runs
 from annocomb.measures.subgroups import coarse_buckets
 from annocomb.measures.suspects import abandoned, identical
 from annocomb.measures.tokens import TokenMarks
 from annocomb.text.tokens import Tokens, tokenize
 
 RELATIONS, COMBINED = "relations", "combined"
-_MOST_DOCUMENTS = 20
+MOST_VERSIONS = 2_000
+_PAIRS_AT_ONCE = 250_000
 
 _PREFIXES = ("", "relations_", "combined_")
 BY_DOCUMENT = pa.schema(
@@ -33,36 +37,6 @@ BY_DOCUMENT = pa.schema(
         for name in ("matched", "total", "f1")
     ]
 )
-
-
-class Findings(NamedTuple):
-    """What is kept of any number of documents; its size depends on the annotators and types alone."""
-
-    counts: Counts
-    passages: list[Passage]
-    documents: list[dict[str, Any]]  # rows of `BY_DOCUMENT`, with the most disagreements first
-    abandoned: list[tuple[str, str]]  # the first few, as document and annotator
-
-    @classmethod
-    def merged(cls, parts: Iterable["Findings"]) -> "Findings":
-        kept = cls({}, [], [], [])
-
-        def counts() -> Iterator[Counts]:
-            for part in parts:
-                kept.passages[:] = sorted(kept.passages + part.passages, key=passage_order)[:MOST_PASSAGES]
-                kept.documents[:] = sorted(kept.documents + part.documents, key=_document_order)[:_MOST_DOCUMENTS]
-                kept.abandoned[:] = sorted(kept.abandoned + part.abandoned)[:_MOST_DOCUMENTS]
-                yield part.counts
-
-        return kept._replace(counts=add_counts(counts()))
-
-
-def _document_order(row: dict[str, Any]) -> tuple[float, str]:
-    return _order_of(row["matched"], row["total"], row["versions"]), row["doc_id"]
-
-
-def _order_of(matched: Any, total: Any, versions: Any) -> Any:
-    return (2 * matched - total) / (versions * (versions - 1))
 
 
 class _Measure(NamedTuple):
@@ -78,7 +52,26 @@ class _Measure(NamedTuple):
         return {"agreed": fates[:, : self.agreeing].sum(1), "total": fates[:, : self.counted].sum(1)}
 
 
-class BatchAgreement:
+def findings_of(batch: pa.RecordBatch, match: str, *, kappa: bool = False) -> Findings:
+    return Findings.merged(part.findings(kappa=kappa) for part in _parts(batch, match))
+
+
+def by_document(batch: pa.RecordBatch, match: str) -> pa.RecordBatch:
+    """A row for each document with more than one version."""
+    return pa.concat_batches([part.by_document() for part in _parts(batch, match)])
+
+
+def _parts(batch: pa.RecordBatch, match: str) -> Iterator["_Agreement"]:
+    versions = batch["versions"].value_lengths().fill_null(0).to_numpy().astype(np.int64)
+    if versions.max(initial=0) > MOST_VERSIONS:
+        raise InputError(
+            f"Document '{batch['doc_id'][versions.argmax()]}' has {versions.max():,} versions, and agreement compares "
+            f"up to {MOST_VERSIONS:,}. Pick some with --annotators."
+        )
+    return (_Agreement(batch[rows], match) for rows in runs(versions * (versions - 1) // 2, _PAIRS_AT_ONCE))
+
+
+class _Agreement:
     def __init__(self, batch: pa.RecordBatch, match: str) -> None:
         everything = Annotations.of(batch)
         versions, working = everything.versions, everything.versions.working
@@ -123,7 +116,6 @@ class BatchAgreement:
         )
 
     def by_document(self) -> pa.RecordBatch:
-        """A row for each document with more than one version."""
         documents = len(self._batch)
         columns = [self._batch["doc_id"], np.bincount(self._annotations.versions.doc, minlength=documents)]
         for measure in map(self._measure, (self._match, RELATIONS, COMBINED)):
@@ -136,8 +128,8 @@ class BatchAgreement:
 
     def _worst_documents(self) -> list[dict[str, Any]]:
         rows = self.by_document()
-        key = _order_of(*(rows[name].to_numpy() for name in ("matched", "total", "versions")))
-        order = np.lexsort((pc.rank(rows["doc_id"]).to_numpy(), key))[:_MOST_DOCUMENTS]
+        key = document_rank(*(rows[name].to_numpy() for name in ("matched", "total", "versions")))
+        order = np.lexsort((pc.rank(rows["doc_id"]).to_numpy(), key))[:MOST_DOCUMENTS]
         return rows.take(order[key[order] < 0]).to_pylist()
 
     def _measure(self, name: str) -> _Measure:
@@ -171,7 +163,7 @@ class BatchAgreement:
         measure = self._measure(name)
         keys: dict[str, Any] = {"type": measure.annotations.type, "bucket": bucket[measure.annotations.doc]}
         table = tally(keys, **measure.of(measure.fates.of_annotation))
-        return table.append_column("measure", pa.repeat(name, len(table)))
+        return table.add_column(0, "measure", pa.repeat(name, len(table)))
 
     def _by_pair(self) -> pa.Table:
         comparisons, annotator = self._comparisons, self._annotations.versions.annotator

@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from annocomb.corpus.counts import Counts, summed
-from annocomb.measures.agreement import COMBINED, RELATIONS, Findings
+from annocomb.measures.agreement import COMBINED, RELATIONS
 from annocomb.measures.chance import cohens_kappas, pooled_coefficients
+from annocomb.measures.findings import Findings
 from annocomb.measures.matching import EXACT, OVERLAP, TOKEN
 from annocomb.measures.pairs import ENTITY_KINDS, RELATION_KINDS
 from annocomb.measures.resampling import defined, ratio

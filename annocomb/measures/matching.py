@@ -11,6 +11,7 @@ from annocomb.measures.spans import Spans, find, members, overlapping, pieces
 
 EXACT, OVERLAP, TOKEN = "exact", "overlap", "token"
 FREE, CLOSED = -1, -2
+_MOST_OVERLAPS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -149,7 +150,7 @@ def _free_overlaps(entities: Entities, matching: Matching) -> tuple[Ints, Ints]:
         covered = pieces(entities, side.row[free])
         places.append(free[covered.group])
         spans.append(covered._replace(group=side.pair[places[-1]]))
-    first, second = overlapping(*spans)
+    first, second = overlapping(spans[0], spans[1], _MOST_OVERLAPS)
     return places[0][first], places[1][second]
 
 

@@ -1,9 +1,7 @@
 """Every two versions of each document, compared: what became of each annotation."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -20,6 +18,7 @@ from annocomb.measures.matching import (
     match_spans,
 )
 from annocomb.measures.relation_matching import RelationMatching
+from annocomb.measures.spans import runs
 
 # What an annotation meets in the other version. The first kind is agreement.
 ENTITY_KINDS = ("same", "boundary", "type", "boundary and type", "missed")
@@ -48,13 +47,11 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.first)
 
-    def groups(self, *owners: Ints) -> Iterator[slice]:
-        """At least one run of pairs, each with a bounded number of the annotations that these versions own."""
-        sizes = np.bincount(
-            np.concatenate(owners), minlength=max(self.first.max(initial=0), self.second.max(initial=0)) + 1
-        )
-        load = np.cumsum(sizes[self.first] + sizes[self.second]) // _ANNOTATIONS_AT_ONCE
-        return (slice(*bounds) for bounds in pairwise([0, *(np.flatnonzero(np.diff(load)) + 1), len(self)]))
+    def groups(self, *owners: Ints) -> list[slice]:
+        """Runs of pairs, each with a bounded number of the annotations that these versions own."""
+        versions = int(max(self.first.max(initial=0), self.second.max(initial=0))) + 1
+        sizes = np.bincount(np.concatenate(owners), minlength=versions)
+        return runs(sizes[self.first] + sizes[self.second], _ANNOTATIONS_AT_ONCE)
 
 
 class Fates:

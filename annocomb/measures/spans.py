@@ -1,5 +1,6 @@
 """Joins between sets of spans. Each span has a group, such as its version, and meets only spans of that group."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import pyarrow as pa
 
 from annocomb.corpus.annotations import Entities
 from annocomb.corpus.arrays import Ints, Mask, flatten, offsets_of, packed, ranges
+from annocomb.corpus.errors import InputError
 
 
 class Spans(NamedTuple):
@@ -31,6 +33,12 @@ def members(owner: Ints, chosen: Ints) -> tuple[Ints, Ints]:
     return np.repeat(np.arange(len(chosen)), lengths), ranges(offsets_of(sizes)[chosen], lengths)
 
 
+def runs(load: Ints, most: int) -> list[slice]:
+    """At least one run of consecutive rows. Each has a load of about `most`, or of one row if that is more."""
+    cuts = np.flatnonzero(np.diff(np.cumsum(load) // most)) + 1
+    return [slice(*bounds) for bounds in pairwise([0, *cuts.tolist(), len(load)])]
+
+
 def pieces(entities: Entities, rows: Ints) -> Spans:
     """The stretches of text that these entities cover, grouped by their place in `rows`."""
     whole = Spans(np.arange(len(rows)), entities.start[rows], entities.end[rows])
@@ -42,21 +50,25 @@ def pieces(entities: Entities, rows: Ints) -> Spans:
     return Spans(*map(np.concatenate, zip(whole.take(~split), parts, strict=True)))
 
 
-def overlapping(first: Spans, second: Spans) -> tuple[Ints, Ints]:
-    """The rows of every two spans that share a character, in time that grows with the number found."""
+def overlapping(first: Spans, second: Spans, most: float = np.inf) -> tuple[Ints, Ints]:
+    """The rows of every two spans that share a character, in time that grows with the number found, up to `most`."""
     width = int(max(first.end.max(initial=0), second.end.max(initial=0))) + 1
     first_base, second_base = first.group.astype(np.int64) * width, second.group.astype(np.int64) * width
     first_start, second_start = first_base + first.start, second_base + second.start
-    outer_first, inner_second = _starting_within(first_start, first_base + first.end, second_start)
-    outer_second, inner_first = _starting_within(second_start + 1, second_base + second.end, first_start)
+    outer_first, inner_second = _starting_within(first_start, first_base + first.end, second_start, most)
+    outer_second, inner_first = _starting_within(
+        second_start + 1, second_base + second.end, first_start, most - len(outer_first)
+    )
     return np.concatenate([outer_first, inner_first]), np.concatenate([inner_second, outer_second])
 
 
-def _starting_within(low: Ints, high: Ints, starts: Ints) -> tuple[Ints, Ints]:
+def _starting_within(low: Ints, high: Ints, starts: Ints, most: float) -> tuple[Ints, Ints]:
     order = np.argsort(starts, kind="stable")
     ascending = starts[order]
     begin = np.searchsorted(ascending, low)
     lengths = np.maximum(np.searchsorted(ascending, high) - begin, 0)
+    if lengths.sum() > most:
+        raise InputError("Too many entities overlap one another to be compared: thousands cover the same characters.")
     return np.repeat(np.arange(len(low)), lengths), order[ranges(begin, lengths)]
 
 

@@ -1,6 +1,7 @@
 """The job `agreement`."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import pyarrow.parquet as pq
@@ -8,8 +9,9 @@ import pyarrow.parquet as pq
 from annocomb.corpus import paths
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.spreadsheet import to_csv
-from annocomb.measures.agreement import BY_DOCUMENT, BatchAgreement, Findings
+from annocomb.measures.agreement import BY_DOCUMENT, by_document, findings_of
 from annocomb.measures.agreement_summary import summary
+from annocomb.measures.findings import Findings
 from annocomb.measures.matching import EXACT
 from annocomb.steps.agreement_answers import answers, notes, why_undefined
 from annocomb.steps.context import Context
@@ -21,7 +23,7 @@ _OF_A_DOCUMENT = ("doc_id", "versions", "matched", "total", "f1", "relations_f1"
 
 def run(context: Context, corpus: str, match: str, kappa: bool, fail_under: float | None) -> Result:
     documents = context.open(corpus)
-    findings = documents.reduce(lambda batch: BatchAgreement(batch, match).findings(kappa=kappa), Findings.merged)
+    findings = documents.reduce(partial(findings_of, match=match, kappa=kappa), Findings.merged)
     data = summary(findings, match, context.seed, context.selection.types)
     if context.out:
         _write_by_document(agreement_by_document(documents, match=match), context.output)
@@ -30,7 +32,7 @@ def run(context: Context, corpus: str, match: str, kappa: bool, fail_under: floa
 
 def agreement_by_document(corpus: Dataset, *, match: str = EXACT) -> Dataset:
     """A row of matches, totals and F1 for each document that has more than one version."""
-    return corpus.map(lambda batch: BatchAgreement(batch, match).by_document(), BY_DOCUMENT)
+    return corpus.map(partial(by_document, match=match), BY_DOCUMENT)
 
 
 def _write_by_document(rows: Dataset, folder: str) -> None:

@@ -12,7 +12,7 @@ from annocomb.corpus.arrays import Ints, to_mask
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.document import Document, from_batch, to_batch
 from annocomb.corpus.errors import InputError
-from annocomb.corpus.schema import CORPUS
+from annocomb.corpus.schema import CORPUS, replace_columns
 from annocomb.corpus.validation import validated
 from annocomb.formats.reading.offsets import alignment, converted_version, without_spaces
 
@@ -20,14 +20,16 @@ _SIDED = CORPUS.append(pa.field("is_gold", pa.bool_()))
 _QUOTED = 30
 
 
-def side_by_side(predicted: Dataset, gold: Dataset) -> Dataset:
-    """The rows of both, with those of one id in one batch, for `Paired.of`."""
-    sides = (corpus.map(partial(_marked, is_gold), _SIDED) for corpus, is_gold in ((predicted, False), (gold, True)))
-    return next(sides).union(next(sides)).grouped("doc_id")
+def side_by_side(predicted: Dataset, gold: Dataset, *, tokens: bool) -> Dataset:
+    """The rows of both, with those of one id in one batch, for `Paired.of`. Given tokens go along only if asked."""
+    ours = predicted.map(partial(_marked, is_gold=False, tokens=False), _SIDED)
+    return ours.union(gold.map(partial(_marked, is_gold=True, tokens=tokens), _SIDED)).grouped("doc_id")
 
 
-def _marked(is_gold: bool, batch: pa.RecordBatch) -> pa.RecordBatch:
-    return batch.append_column("is_gold", pa.repeat(is_gold, len(batch)))
+def _marked(batch: pa.RecordBatch, is_gold: bool, tokens: bool) -> pa.RecordBatch:
+    unused = ("meta", "sentences") if tokens else ("meta", "sentences", "tokens")
+    light = replace_columns(batch, **{name: pa.nulls(len(batch), batch[name].type) for name in unused})
+    return light.append_column("is_gold", pa.repeat(is_gold, len(batch)))
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,8 @@ def run(context: Context, corpus: str, gold: str, match: str, splits: Sequence[s
     unselected = replace(context, selection=Selection())
     truth = unselected.open(gold)
     predicted = truth if corpus == gold else unselected.open(corpus, texts_from=truth)
-    rows = side_by_side(context.selected(predicted), context.selected(truth, every_annotator=True))
+    sides = context.selected(predicted), context.selected(truth, every_annotator=True)
+    rows = side_by_side(*sides, tokens=match == TOKEN)
     counts = rows.sum(partial(_counts, match=match, splits=splits, references=False))
     # A reference must not fill in for annotators where they have no version; it is scored only if it is all there is.
     if not len(counts["annotators"]):

@@ -8,10 +8,12 @@ from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from annocomb.corpus.document import Document, Entity, Relation, Span, Version, from_batch, to_batch
+from annocomb.corpus.errors import InputError
 from annocomb.corpus.generate import Recipe
-from annocomb.measures import pairs
-from annocomb.measures.agreement import BatchAgreement, Findings
+from annocomb.measures import agreement, pairs
+from annocomb.measures.agreement import findings_of
 from annocomb.measures.agreement_summary import summary
+from annocomb.measures.findings import Findings
 from tests.measures import slow_and_sure
 from tests.measures.slow_and_sure import TEXT, pairs_of, random_documents, tokens_of
 from tests.support import in_parts
@@ -20,9 +22,7 @@ TOKENS = [found.span() for found in re.finditer(r"\w+|\S", TEXT)]
 
 
 def measured(documents, match="exact", *, kappa=False, parts=1):
-    findings = in_parts(documents, parts).reduce(
-        lambda batch: BatchAgreement(batch, match).findings(kappa=kappa), Findings.merged
-    )
+    findings = in_parts(documents, parts).reduce(lambda batch: findings_of(batch, match, kappa=kappa), Findings.merged)
     return summary(findings, match, seed=0)
 
 
@@ -71,6 +71,7 @@ def test_nothing_depends_on_order_or_division(match, monkeypatch):
     documents = random_documents(2, 120)
     expected = measured(documents, match, kappa=True)
     monkeypatch.setattr(pairs, "_ANNOTATIONS_AT_ONCE", 100)
+    monkeypatch.setattr(agreement, "_PAIRS_AT_ONCE", 30)
     turned = [d._replace(versions=[reversed_version(v) for v in d.versions[::-1]]) for d in documents[::-1]]
     assert measured(turned, match, kappa=True, parts=5) == expected
 
@@ -187,7 +188,7 @@ def test_examples_point_at_the_annotated_words():
 def test_the_interval_covers_the_true_agreement():
     def entities(documents, seed):
         batch = Recipe(documents, (0.9, 0.7), (2, 2), sentences=3, relations=False, seed=seed).batch()
-        return summary(Findings.merged([BatchAgreement(batch, "exact").findings(kappa=False)]), "exact", 0)["entities"]
+        return summary(findings_of(batch, "exact"), "exact", 0)["entities"]
 
     truth, samples = entities(6000, 1000)["f1"], [entities(50, seed) for seed in range(40)]
     assert sum(sample["low"] <= truth <= sample["high"] for sample in samples) >= 35
@@ -211,6 +212,14 @@ def test_a_version_that_stops_early_is_noticed():
     assert found["abandoned"] == {"count": 1, "first": [{"doc_id": "d", "annotator": "B"}]}
 
 
+def test_inputs_past_the_limits_are_refused():
+    with pytest.raises(InputError, match="2,001 versions"):
+        one_document(*(Version(f"w{number}") for number in range(2_001)))
+    heap = [Entity(start, end, "X") for start in range(100) for end in range(400, 500)]
+    with pytest.raises(InputError, match="Too many entities overlap"):
+        one_document(Version("A", heap[::2]), Version("B", heap[1::2]))
+
+
 def test_no_documents():
-    findings = Findings.merged([BatchAgreement(to_batch([]), "token").findings(kappa=True)])
+    findings = findings_of(to_batch([]), "token", kappa=True)
     assert summary(findings, "token", 0)["entities"]["f1"] is None

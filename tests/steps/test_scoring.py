@@ -5,6 +5,7 @@ import pytest
 
 from annocomb.corpus.annotations import Annotations
 from annocomb.corpus.document import Document, Entity, Relation, Version, to_batch
+from annocomb.measures import score_counts
 from annocomb.measures.scoring import score_entities
 from tests.measures.slow_and_sure import entities_of, outcomes, random_documents, relations_of
 from tests.support import in_parts, load, store
@@ -87,7 +88,8 @@ def test_types_that_never_meet_get_a_hint(cli, arguments):
     assert cli.json(*command, "--map-types", "gene=Gene")["entities"]["f1"] == 1
 
 
-def test_the_same_as_sets_and_on_spark(cli, spark, tmp_path):
+def test_the_same_as_sets_and_on_spark(cli, spark, tmp_path, monkeypatch):
+    monkeypatch.setattr(score_counts, "_ENTITIES_AT_ONCE", 200)
     documents = random_documents(5, 80)
     predicted, gold = (
         [d._replace(versions=[v for v in d.versions if v.annotator in names]) for d in documents]

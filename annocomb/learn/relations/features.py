@@ -94,7 +94,7 @@ class Features:
         mentions, pairs = self.mentions, self.candidates
         sentence, kind, listed = mentions.sentence, mentions.type.codes, mentions.listed
         list_size = np.minimum(np.bincount(listed.slot)[listed.slot], 3)
-        lists = np.bincount(sentence[np.diff(listed.slot, prepend=-1) > 0])
+        lists = np.bincount(sentence[np.diff(listed.slot, prepend=-1) > 0], minlength=sentence[-1] + 1)
         alike = np.sort(sentence * len(mentions.type.names) + kind)
 
         def count(where: Ints, like: Ints) -> Ints:

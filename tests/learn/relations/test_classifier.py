@@ -194,3 +194,12 @@ def test_an_endless_sentence_gives_a_bounded_number_of_candidates_for_each_entit
     document = written("d", ["X:a", "x"] * 300, [Relation("r", 0, 299), Relation("r", 4, 5)])
     rules = fitted([document])._model.rules
     assert len(candidates_of(Mentions.of(*prepared([document])), rules)) <= 300 * 2 * (MOST_RIVALS + 1)
+
+
+def test_entities_across_sentences_within_words_and_on_spaces():
+    texts = ["Ab. Cd. E. Fg.\n\nHij. K.\nMn op", " " * 26, "基因" * 13, "a" * 26, "a" + " " * 25]
+    for seed in range(30):
+        dice = random.Random(seed)
+        documents = [document._replace(text=dice.choice(texts)) for document in random_documents(seed, 4)]
+        tp, _, fn = counts(fitted(documents[:3]), documents)
+        assert tp + fn == len(prepared(documents)[1].relations)
