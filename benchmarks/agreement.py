@@ -1,6 +1,7 @@
 """`agreement` beside bratiaa, as whole processes on one core. bratiaa compares entities alone."""
 
 import argparse
+import compileall
 import json
 import re
 import shutil
@@ -9,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from annocomb.corpus.generate import Recipe
-from benchmarks.timing import annocomb, corpora, peer_python, process, show
+from benchmarks.timing import ROOT, annocomb, corpora, peer_python, process, show
 
 
 def bratiaa(project, types):
@@ -59,8 +60,10 @@ def on_generated(folder, documents):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
-    parser.add_argument("--documents", type=int, default=30_000, help="bratiaa needs minutes for 100,000")
+    parser.add_argument("--documents", type=int, default=50_000, help="of the larger generated corpus")
     options = parser.parse_args()
+    # Installing compiles a package to bytecode, as it did bratiaa; a checkout may have none.
+    compileall.compile_dir(ROOT / "annocomb", quiet=1)
     largest = 2_000 if options.quick else options.documents
     with tempfile.TemporaryDirectory() as name:
         found = on_lct(Path(name), 1 if options.quick else 5)

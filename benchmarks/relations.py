@@ -7,6 +7,7 @@ import numpy as np
 from annocomb.corpus.annotations import Annotations
 from annocomb.corpus.generate import Recipe
 from annocomb.corpus.hashing import hash_strings, to_uniform
+from annocomb.learn.limits import collect_for_training
 from annocomb.learn.relations.classifier import RelationClassifier, prepare
 from annocomb.measures.resampling import f1_of, interval, precision_recall_f1, resampled
 from annocomb.measures.scoring import score_relations
@@ -18,8 +19,7 @@ FOLDS = 10
 
 
 def read(name):
-    (batch,) = Context().open(str(corpora() / name)).collect().combine_chunks().to_batches()
-    return batch
+    return collect_for_training(Context().open(str(corpora() / name)))
 
 
 def folds_of(batch, folds, seed):

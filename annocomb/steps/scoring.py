@@ -1,9 +1,8 @@
 """The job `score`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,17 +12,14 @@ from annocomb.corpus.arrays import Ints, Mask, Names
 from annocomb.corpus.counts import Counts, summed, tally
 from annocomb.corpus.errors import InputError, require_choice
 from annocomb.corpus.selection import Selection
-from annocomb.measures.matching import EXACT, OVERLAP, TOKEN
+from annocomb.measures.matching import TOKEN
 from annocomb.measures.score_counts import ENTITIES, NO_SCORE, RELATIONS, STRICT, overall, score_counts, scores_by
 from annocomb.steps.context import Context
 from annocomb.steps.pairing import Paired, side_by_side
 from annocomb.steps.result import Result, Table
-from annocomb.steps.wording import counted, percent, with_interval
-
-Data = Mapping[str, Any]
+from annocomb.steps.scoring_answers import Data, answers, notes, strict_differs
 
 _PERCENT = ("precision", "recall", "f1", "low", "high", "relations_f1")
-_WHAT_MATCHES = {EXACT: "Entity", OVERLAP: "Overlap", TOKEN: "Token"}
 
 
 def run(context: Context, corpus: str, gold: str, match: str, splits: Sequence[str] | None) -> Result:
@@ -58,7 +54,7 @@ def run(context: Context, corpus: str, gold: str, match: str, splits: Sequence[s
             for row in annotators
         ],
     }
-    return Result(data, list(_answers(data)), _tables(data), list(_notes(data, counts, corpus == gold)))
+    return Result(data, list(answers(data)), _tables(data), list(notes(data, counts, is_own_gold=corpus == gold)))
 
 
 def _counts(rows: pa.RecordBatch, match: str, splits: Sequence[str] | None, references: bool) -> Counts:
@@ -102,63 +98,18 @@ def _coverage(counts: Counts, splits: Sequence[str] | None, corpus: str, gold: s
     return {name: documents[name] for name in ("documents", "unanswered", "alternatives")} | joining
 
 
-def _answers(data: Data) -> Iterator[str]:
-    def sentence(what: str, score: Data) -> str:
-        shares = f"precision {percent(score['precision'])}, recall {percent(score['recall'])}"
-        return f"{what} F1 is {with_interval(score)}: {shares}"
-
-    yield f"{sentence(_WHAT_MATCHES[data['match']], data[ENTITIES])}, over {counted(data['documents'], 'document')}."
-    if _strict_differs(data):
-        rule = "That accepts the gold's alternative spans, by BioCreative's rule. " if data["match"] == EXACT else ""
-        yield f"{rule}With exact spans only, F1 is {with_interval(data['entities_strict'])}."
-    if data[RELATIONS]["f1"] is not None:
-        yield f"{sentence('End to end, relation', data[RELATIONS])}."
-
-
-def _strict_differs(data: Data) -> bool:
-    return data["match"] != EXACT or data["alternatives"] > 0
-
-
 def _tables(data: Data) -> list[Table]:
     with_alternatives = " or alternative" if data["alternatives"] and data["match"] != TOKEN else ""
     rows = [{"measure": f"entities, {data['match']}{with_alternatives} match", **data[ENTITIES]}]
-    if _strict_differs(data):
+    if strict_differs(data):
         rows.append({"measure": "entities, strict", **data["entities_strict"]})
     if data[RELATIONS]["f1"] is not None:
         rows.append({"measure": RELATIONS, **data[RELATIONS]})
+    annotators = data["by_annotator"]
     own = "Each over the documents that they did."
     return [
         Table("scores", "Scores", rows, _PERCENT, caption="Low and high bound a 95% interval for F1."),
         Table("by_type", "Entities by type", data["by_type"], _PERCENT),
         Table("by_relation_type", "Relations by type", data["by_relation_type"], _PERCENT),
-        Table(
-            "by_annotator", "By annotator", data["by_annotator"], _PERCENT, 40 * (len(data["by_annotator"]) > 1), own
-        ),
+        Table("by_annotator", "By annotator", annotators, _PERCENT, 40 if len(annotators) > 1 else 0, own),
     ]
-
-
-def _notes(data: Data, counts: Counts, is_own_gold: bool) -> Iterator[str]:
-    (documents,) = summed(counts["documents"], []).to_pylist()
-    hint = " --splits scores some splits alone." if len(counts["documents"]) > 1 else ""
-    for count, sentence in (
-        (
-            data["unanswered"],
-            f"Without a prediction, so that all their annotations are misses: {{}} of the gold.{hint}",
-        ),
-        (data["not_in_gold"], "Not in the gold, and so not scored: {}."),
-        (documents["unannotated"], "Without a finished gold version, and so not scored: {}."),
-        (data["aligned"], "Aligned onto the gold's text, from which they differ in white space: {}."),
-        (documents["several_gold"], "With several gold versions, each of which is scored against: {}."),
-        (documents["several_predicted"], "With several versions, all in the total: {}. --annotators picks one."),
-        (documents["without_reference"] * is_own_gold, "Without a reference, so that versions meet themselves: {}."),
-    ):
-        if count:
-            yield sentence.format(counted(count, "document"))
-    rows = data["by_type"]
-    unasked = [row["type"] for row in rows if row["fp"] and not row["tp"] + row["fn"]]
-    unanswered = [row["type"] for row in rows if row["fn"] and not row["tp"] + row["fp"]]
-    if unasked and unanswered:
-        yield (
-            f"Only the predictions have {', '.join(unasked[:5])}, and only the gold has {', '.join(unanswered[:5])}. "
-            "If these are other names for the same types, say so with --map-types."
-        )
