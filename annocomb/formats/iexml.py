@@ -19,14 +19,10 @@ def read(source: Source) -> Iterator[Record]:
     """Sentences that no document element holds are documents of their own."""
     tag = next((tag for tag in _DOCUMENTS if is_xml(source, rf"<{tag}[\s>]")), "s")
     for element in elements(source, tag):
-        record = None
-        with source.guard(element.sourceline):
-            record = _document(element, source)
-        if record:
-            yield record
+        yield from source.records(element.sourceline, _document(element, source))
 
 
-def _document(element: Any, source: Source) -> Record:
+def _document(element: Any, source: Source) -> Iterator[Record]:
     identity = (element.findtext(".//{*}PMID") or element.get("id") or element.findtext("{*}id") or "").strip() or None
     counts_sentences = local_name(element) == "s" and (identity or "").lstrip("sS").isdecimal()
     record = Record(element.sourceline, id=None if counts_sentences else identity)
@@ -38,7 +34,7 @@ def _document(element: Any, source: Source) -> Record:
     outside = sum(next(entity.iterancestors("{*}s"), None) is None for entity in element.iter("{*}e"))
     source.note("Entities outside any sentence, which are not read", record.line, outside)
     record.text, record.sentences = "".join(reader.pieces), sentences
-    return record
+    yield record
 
 
 class _Inline:

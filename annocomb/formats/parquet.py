@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,7 +12,7 @@ from annocomb.formats import jsonl, span_table, token_table
 from annocomb.formats.reading.files import read_file
 from annocomb.formats.reading.record import Record
 from annocomb.formats.reading.source import Source
-from annocomb.formats.tables import below_header
+from annocomb.formats.tables import below_header, column_name
 
 _ROWS_AT_A_TIME = 1024
 
@@ -32,31 +31,18 @@ def read(source: Source) -> Iterator[Record]:
         return
     rows = enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1)
     lists = {field.name for field in schema if pa.types.is_list(field.type) or pa.types.is_large_list(field.type)}
+    is_table = span_table.roles_in(list(map(column_name, schema.names)), source)
     if lists & {*token_table.TOKENS, source.column("token")}:
         names = token_table.class_names(schema)
-        yield from _each("tokens", rows, source, lambda row, line: token_table.read_row(row, line, source, names))
-    elif (
-        "text" in schema.names
-        and not span_table.roles_in([name.lower() for name in schema.names], source)
-        and (lists or "start" not in schema.names)
-    ):
-        yield from _each("jsonl", rows, source, lambda row, line: jsonl.read_row(row, line, source))
+        for line, row in rows:
+            yield from source.records(line, token_table.read_row(row, line, source, names), "tokens")
+    elif not is_table and (source.column("text") or "text") in schema.names and (lists or len(schema) < 4):
+        for line, row in rows:
+            yield from source.records(line, jsonl.read_row(row, line, source))
     else:
         cells = chain([(0, schema.names)], ((line, list(row.values())) for line, row in rows))
         sheet = below_header("", cells, source.name, lambda header: bool(span_table.roles_in(header, source)))
-        for record in span_table.read_sheets([sheet] if sheet else [], source):
-            record.format = "table"
-            yield record
-
-
-def _each(format: str, rows: Iterator[tuple[int, Any]], source: Source, read_row: Any) -> Iterator[Record]:
-    for line, row in rows:
-        records = []
-        with source.guard(line):
-            records = list(read_row(row, line))
-        for record in records:
-            record.format = format
-            yield record
+        yield from span_table.read_sheets([sheet] if sheet else [], source)
 
 
 def _stored(document: Document, line: int) -> Iterator[Record]:

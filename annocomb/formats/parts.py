@@ -13,16 +13,14 @@ from annocomb.formats.readers import FORMATS, READER_NAMED, READERS, Reader
 from annocomb.formats.reading.files import ARCHIVE_ERRORS, close_archives, is_seekable, list_sources, open_file
 from annocomb.formats.reading.log import Log
 from annocomb.formats.reading.options import Options
-from annocomb.formats.reading.rows import batch_of, stored_row
+from annocomb.formats.reading.rows import batch_of, collector_paused, stored_row
 from annocomb.formats.reading.source import MALFORMED, Part, Source, Unreadable, cause_of
-from annocomb.formats.reading.xml import is_xml
 from annocomb.formats.webanno import project
 
 TASK_BYTES = 16 * 2**20
 # Opening a file costs about as much as reading this many bytes.
 _BYTES_PER_FILE = 1024
-# Records are Python objects until their batch is full, and the garbage collector's work grows with their number.
-_BATCH_WEIGHT = 2**21
+_BATCH_WEIGHT = 2**23
 
 PASSED_OVER = "Files passed over, as they hold no documents"
 _ABOUT_THE_DATA = re.compile(
@@ -31,7 +29,7 @@ _ABOUT_THE_DATA = re.compile(
     re.I,
 )
 # A UIMA type system, or a Label Studio interface.
-_CONFIGURATION = r"<(?:typeSystemDescription|View)[\s>]"
+_CONFIGURATION = re.compile(r"<typeSystemDescription|^\s*<View\b")
 # A file that ends like this is meant as data, so it is an error if no reader knows it.
 _DATA_SUFFIXES = {
     *("txt", "json", "jsonl", "xml", "xmi", "tsv", "csv", "xlsx", "xls", "parquet", "arrow", "pubtator", "eval"),
@@ -62,7 +60,7 @@ def plan(sources: Sequence[str], options: Options, log: Log, texts_are_lent: boo
 def _divided(part: Part, options: Options) -> list[Part]:
     source = Source(part, options, Log(skip_bad=True))
     reader = _reader_for(source) if is_seekable(part.file) else None
-    if not reader or not reader.starts_a_record:
+    if not reader or not hasattr(reader.module, "starts_a_record"):
         return [part]
     cuts = [0]
     for target in range(TASK_BYTES, part.file.size - TASK_BYTES // 2, TASK_BYTES):
@@ -72,7 +70,11 @@ def _divided(part: Part, options: Options) -> list[Part]:
             position, previous = target + len(stream.readline()), None
             for raw in stream:
                 line = raw.decode(errors="replace").rstrip("\r\n")
-                if previous is not None and raw.endswith(b"\n") and reader.starts_a_record(source, previous, line):
+                if (
+                    previous is not None
+                    and raw.endswith(b"\n")
+                    and reader.module.starts_a_record(source, previous, line)
+                ):
                     cuts.append(position)
                     break
                 position, previous = position + len(raw), line
@@ -103,19 +105,21 @@ def tasks_of(parts: Sequence[Part]) -> list[list[Part]]:
 
 def read_task(parts: Sequence[Part], options: Options) -> Iterator[pa.RecordBatch]:
     log = Log(options.skip_bad)
-    rows: list[tuple[Any, ...]] = []
-    weight = 0
+    found = (each for part in parts for each in _rows(Source(part, options, log)))
+    weight = _BATCH_WEIGHT
     try:
-        for part in parts:
-            for row, size in _rows(Source(part, options, log)):
-                rows.append(row)
-                weight += size
-                if weight >= _BATCH_WEIGHT:
-                    yield batch_of(rows, log.drain())
-                    rows, weight = [], 0
+        while weight >= _BATCH_WEIGHT:
+            rows, weight = [], 0
+            with collector_paused():
+                for row, size in found:
+                    rows.append(row)
+                    if (weight := weight + size) >= _BATCH_WEIGHT:
+                        break
+                batch = batch_of(rows, log.drain())
+                del rows
+            yield batch
     finally:
         close_archives()
-    yield batch_of(rows, log)
 
 
 def _rows(source: Source) -> Iterator[tuple[tuple[Any, ...], int]]:
@@ -123,12 +127,12 @@ def _rows(source: Source) -> Iterator[tuple[tuple[Any, ...], int]]:
     try:
         if not (reader := _reader_for(source)):
             return
-        for record in reader.read(source):
-            row = None
+        for record in reader.module.read(source):
             with source.guard(record.line):
-                row = stored_row(record, source, reader.name)
-            if row:
-                yield row, 300 + len(record.text or "") + 100 * (len(record.entities) + len(record.tokens or ()))
+                yield (
+                    stored_row(record, source, reader.name),
+                    300 + len(record.text or "") + 100 * (len(record.entities) + len(record.tokens or ())),
+                )
     except InputError:
         raise
     except Unreadable as fault:
@@ -141,12 +145,12 @@ def _reader_for(source: Source) -> Reader | None:
     file, asked = source.part.file, source.options.format
     if source.part.format:
         return READER_NAMED[source.part.format]
-    if file.direct or not (_ABOUT_THE_DATA.search(file.path) or is_xml(source, _CONFIGURATION)):
+    if file.direct or not (_ABOUT_THE_DATA.search(file.path) or _CONFIGURATION.search(source.head[:500])):
         fitting = [reader for reader in READERS if asked in (None, reader.name, *reader.also)]
-        if source.head.strip() and (reader := next((each for each in fitting if each.recognises(source)), None)):
+        if source.head.strip() and (reader := next((each for each in fitting if each.module.recognises(source)), None)):
             return reader
         is_data = bool(source.head.strip()) and (file.direct or source.suffix in _DATA_SUFFIXES)
-        if is_data and asked and (file.direct or not any(reader.recognises(source) for reader in READERS)):
+        if is_data and asked and (file.direct or not any(reader.module.recognises(source) for reader in READERS)):
             return READER_NAMED.get(asked, fitting[-1])
         if is_data and not asked:
             source.reject(0, _unrecognised(source))

@@ -15,11 +15,12 @@ from annocomb.formats.parts import count_lines, plan, read_task, tasks_of
 from annocomb.formats.readers import FORMATS
 from annocomb.formats.reading.account import Account, Contents
 from annocomb.formats.reading.annotators import Naming, add_evidence, gather_evidence, shared_depth
+from annocomb.formats.reading.census import Census
 from annocomb.formats.reading.joining import JOINED, join
-from annocomb.formats.reading.keys import Census, Keying
+from annocomb.formats.reading.keys import Keying
 from annocomb.formats.reading.log import SET_ASIDE, Log, Problem
 from annocomb.formats.reading.options import Options, with_stored_layout
-from annocomb.formats.reading.rows import ROWS, lent_rows, logs_of, without_logs
+from annocomb.formats.reading.rows import ROWS, collector_paused, lent_rows, logs_of, without_logs
 from annocomb.formats.reading.source import Part
 from annocomb.formats.spacy_tags import with_spacy_tags
 from annocomb.runtime import console
@@ -79,8 +80,9 @@ def read_sources(
 ) -> Imported:
     options = with_stored_layout(options, sources)
     listing, lent = Log(options.skip_bad), texts_from is not None
-    parts = _numbered(engine, plan(sources, options, listing, lent))
-    records = engine.generate(tasks_of(parts), partial(read_task, options=options), ROWS).cached()
+    with collector_paused():
+        parts = plan(sources, options, listing, lent)
+    records = engine.generate(tasks_of(_numbered(engine, parts)), partial(read_task, options=options), ROWS).cached()
     rows = records if texts_from is None else records.union(texts_from.map(lent_rows, ROWS))
     census = rows.reduce(Census.of, Census.merged)
     keying = Keying.decide(census, options)

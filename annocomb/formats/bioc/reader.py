@@ -33,7 +33,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Record]:
     for element in elements(source, "document"):
-        yield from _guarded(_node(element), element.sourceline, source)
+        yield from source.records(element.sourceline, _records(_node(element), element.sourceline, source))
 
 
 def _node(element: Any) -> dict[str, Any]:
@@ -58,16 +58,10 @@ def claims(row: Node) -> bool:
 
 def read_row(row: Node, line: int, source: Source) -> Iterator[Record]:
     for document in [row] if "passages" in row else first_of(row, _COLLECTIONS):
-        yield from _guarded(document, line, source)
+        yield from source.records(line, _records(document, line, source))
 
 
-def _guarded(document: Node, line: int, source: Source) -> list[Record]:
-    with source.guard(line):
-        return _records(document, line, source)
-    return []
-
-
-def _records(document: Node, line: int, source: Source) -> list[Record]:
+def _records(document: Node, line: int, source: Source) -> Iterator[Record]:
     passages = document.get("passages") or ()
     holders = [*(node for passage in passages for node in (*(passage.get("sentences") or ()), passage)), document]
     annotations = [(holder, annotation) for holder in holders for annotation in holder.get("annotations") or ()]
@@ -91,7 +85,7 @@ def _records(document: Node, line: int, source: Source) -> list[Record]:
         for relation in holder.get("relations") or ():
             with source.guard(relation.get("line", line)):
                 _add_relation(record_for(relation), holder, relation, source)
-    return list(records.values()) or [record_for(document)]
+    yield from list(records.values()) or [record_for(document)]
 
 
 def _refuse_mixed_annotators(annotations: list[tuple[Node, Node]], line: int, source: Source) -> None:

@@ -1,6 +1,5 @@
 """Reading brat and BioNLP standoff."""
 
-import io
 import re
 from collections.abc import Iterator
 from itertools import combinations
@@ -10,11 +9,14 @@ from annocomb.formats.brat import CONFIGURATION, NO_DATABASE, NOTE
 from annocomb.formats.reading import limits
 from annocomb.formats.reading.files import File, beside, read_file
 from annocomb.formats.reading.record import Record, in_pieces
-from annocomb.formats.reading.source import MALFORMED, Part, Source, cause_of
+from annocomb.formats.reading.source import MALFORMED, Guard, Part, Source, cause_of
 from annocomb.formats.reading.values import offset, shortened
 
 _STANDOFF = (".ann", ".a1", ".a2", ".rel")
 _TEXT_BOUND = re.compile(r"T\d+\t\S+ \d+ \d+[\t;]")
+# Any line, with the parts of a continuous entity picked out.
+_LINE = re.compile(r"^(?:(T\S+)\t(\S+) ([0-9]{1,9}) ([0-9]{1,9})\t(.*)|(.*))", re.M)
+_LINKS = tuple("ERAMN#*")
 _SYMMETRIC = re.compile(r"^[ \t]*([^\s#]+)\s.*<REL-TYPE>:\s*[\w-]*symmetric", re.M)
 
 
@@ -57,19 +59,24 @@ def read(source: Source) -> Iterator[Record]:
     text_file, symmetric = source.part.settings or (None, frozenset())
     record = source.whole_document(source.text(text_file) if text_file else None)
     links: list[tuple[str, int, list[str]]] = []
+    index, entities, mentions, lines = record.index, record.entities, record.mentions, record.lines
     for file in (source.part.file, *source.part.companions):
-        name = file.name
-        for number, line in enumerate(io.StringIO(source.text(file), newline=None).read().split("\n"), 1):
-            fields = line.split("\t", 2)
-            try:
-                if line[:1] == "T":
+        content = source.text(file)
+        content = content.replace("\r\n", "\n").replace("\r", "\n") if "\r" in content else content
+        for number, (key, type, start, end, mention, other) in enumerate(_LINE.findall(content), 1):
+            if key and key not in index:
+                # `record.add(Entity(...))`, spelt out: this loop is most of the time that reading takes.
+                index[key] = len(entities)
+                entities.append(tuple.__new__(Entity, (int(start), int(end), type, None, None, None, None, None)))
+                mentions.append(mention)
+                lines.append(number)
+            elif key or other.strip():
+                fields = [key, f"{type} {start} {end}", mention] if key else other.split("\t", 2)
+                if len(fields) > 1 and fields[1] and fields[0].startswith(_LINKS):
+                    links.append((file.name, number, fields))
+                    continue
+                with Guard(source.log, file.name, number):
                     _add_entity(record, fields, number)
-                elif len(fields) > 1 and fields[1] and line[0] in "ERAMN#*":
-                    links.append((name, number, fields))
-                elif line.strip():
-                    raise ValueError(f"{shortened(line)} is not a brat annotation: an id, a tab and its content")
-            except ValueError as error:
-                source.log.reject(name, number, cause_of(error))
     if links:
         _Links(record, symmetric).add_all(links, source)
     yield record
@@ -77,12 +84,11 @@ def read(source: Source) -> Iterator[Record]:
 
 def _add_entity(record: Record, fields: list[str], line: int) -> None:
     words = fields[1].split() if len(fields) > 1 else []
-    if len(words) < 3:
-        raise ValueError(f"{shortened(chr(9).join(fields))} is not 'id<tab>type start end<tab>mention'")
-    if len(words) == 3 and words[1].isdecimal() and words[2].isdecimal():
-        entity = Entity(int(words[1]), int(words[2]), words[0])
-    else:
-        entity = in_pieces(_fragments(" ".join(words[1:]), record.text), words[0])
+    if len(words) < 3 or not fields[0].startswith("T"):
+        raise ValueError(
+            f"{shortened(chr(9).join(fields))} is not like 'T1<tab>Type 0 3<tab>p53' or any other brat line"
+        )
+    entity = in_pieces(_fragments(" ".join(words[1:]), record.text), words[0])
     if fields[0] in record.index:
         if record.entities[record.index[fields[0]]] == entity:
             return

@@ -10,8 +10,9 @@ import pyarrow as pa
 from annocomb.corpus.errors import InputError, require_choice
 from annocomb.corpus.schema import FINISHED, REFERENCE, REJECTED, UNFINISHED
 from annocomb.formats.reading.annotators import Naming
+from annocomb.formats.reading.census import Census
 from annocomb.formats.reading.joining import TAGS_DIFFER
-from annocomb.formats.reading.keys import FOLDER_PER_DOCUMENT, Census, Keying
+from annocomb.formats.reading.keys import Keying
 from annocomb.formats.reading.log import Log
 from annocomb.formats.reading.options import Options
 from annocomb.formats.reading.rows import LENT
@@ -110,10 +111,8 @@ class Account:
         contents, layout = self.contents, self.keying.layout
         formats = _listed([f"{name} ({_counted(count, 'record', 'records')})" for name, count in self.formats.items()])
         notes = [f"Format: {formats or 'none'}. Documents are joined by {self.joined_by}.", *self.naming.notes]
-        if layout and layout.pattern == FOLDER_PER_DOCUMENT:
-            notes.append("Annotators: the file names, with a folder for each document.")
-        elif layout:
-            notes.append(f"Paths are read as {layout.pattern}.")
+        if layout:
+            notes.append(f"Paths are read as '{layout.pattern}'. --layout says otherwise.")
         for title, wanted in (("Annotators found", False), ("References, which take no part beside annotators", True)):
             if names := [name for name, role in contents.authors() if (role == REFERENCE) == wanted]:
                 notes.append(f"{title}: {_listed(names)}.")

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from annocomb.corpus.errors import InputError
-from annocomb.formats.reading.keys import Census, Keying
+from annocomb.formats.reading.census import Census
+from annocomb.formats.reading.keys import Keying
 from annocomb.formats.reading.names import bare, is_a_reference, names_a_reference
 from annocomb.formats.reading.options import Options
 from annocomb.formats.reading.rows import Row, rows_of
@@ -187,7 +188,7 @@ class _Paths:
         called = [name for level, name in enumerate(common) if (names_a_reference if level else is_a_reference)(name)]
         if called and self.one_annotator:
             return Author(bare(called[-1], self.splits), True)
-        is_file = self.only_place and bare(steps[-1]) != steps[-1] and not steps[-1].endswith(".eval")
+        is_file = self.only_place and bare(steps[-1]) != steps[-1] and steps[-1] != "GENE.eval"
         return Author(self._name(steps, len(steps) - 1 if is_file else 0), False)
 
     def _name(self, steps: list[str], level: int) -> str:

@@ -14,7 +14,14 @@ from annocomb.formats.reading.mentions import (
     resembles,
     shifts_to,
 )
-from annocomb.formats.reading.offsets import Unit, converted_entity, converted_spans, has_astral, to_code_points
+from annocomb.formats.reading.offsets import (
+    Unit,
+    converted_entity,
+    converted_spans,
+    has_astral,
+    to_code_points,
+    without_spaces,
+)
 from annocomb.formats.reading.record import Record, in_pieces
 from annocomb.formats.reading.values import shortened
 
@@ -74,6 +81,18 @@ def checked(record: Record, file: str, log: Log) -> Version | None:
         alternatives,
         concept_relations,
     )
+
+
+def keep_overruns_as_errors(record: Record, file: str, log: Log) -> None:
+    """BioCreative's scorer never sees the text, so a prediction that runs past its end is one more false positive.
+
+    Such a span is cut to the text, under a type of its own so that it matches nothing.
+    """
+    length = len(without_spaces(record.text or ""))
+    for number, entity in enumerate(record.entities):
+        if entity.start < length < entity.end:
+            record.entities[number] = entity._replace(end=length, type=f"{entity.type} (past the end)")
+            log.note("Predictions that run past the end of their text, kept as false ones", file, record.lines[number])
 
 
 def _count_in_code_points(record: Record, file: str, log: Log) -> None:

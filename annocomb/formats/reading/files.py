@@ -15,12 +15,16 @@ from annocomb.corpus import paths
 from annocomb.corpus.errors import InputError
 from annocomb.formats.reading import limits
 from annocomb.formats.reading.log import Log
+from annocomb.formats.reading.names import is_a_split
 
 # What the libraries raise for an archive that is cut short, corrupt, encrypted or packed by an unknown method.
 ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
+_PACKED = (".zip", ".gz", ".ZIP", ".GZ")
 _GZIP = b"\x1f\x8b"
-_LITTER = re.compile(r"(?:^|/)(?:\.|~\$|__MACOSX/|(?:Thumbs\.db|desktop\.ini|_SUCCESS|_manifest\.json)$)|\.pq$|~$")
+# What desktops, editors, Spark and annocomb itself leave in folders.
+_LITTER = re.compile(r"/(?:\.|~\$|__MACOSX/)")
+_LITTER_ENDS = ("/Thumbs.db", "/desktop.ini", "/_SUCCESS", "/_manifest.json", ".pq", "~")
 
 
 class File(NamedTuple):
@@ -33,7 +37,7 @@ class File(NamedTuple):
 
     @property
     def name(self) -> str:
-        return "/".join((self.location, *self.members))
+        return "/".join((self.location, *self.members)) if self.members else self.location
 
 
 def list_sources(sources: Sequence[str], log: Log) -> list[File]:
@@ -43,14 +47,22 @@ def list_sources(sources: Sequence[str], log: Log) -> list[File]:
     files: dict[str, File] = {}
     for location, (number, listing) in listings.items():
         for relative, size in listing.items():
-            if not _LITTER.search(relative):
-                path = paths.join(labels[location], relative)
-                file = File(paths.join(location, relative), (), size, path, number, not relative)
-                files.setdefault(file.location, file)
+            if not _is_litter(relative):
+                below = relative and f"/{relative}"
+                files[location + below] = File(location + below, (), size, labels[location] + below, number, not below)
     try:
-        return [member for file in files.values() for member in _unpacked(file, log)]
+        return [
+            member
+            for file in files.values()
+            for member in (_unpacked(file, log) if file.path.endswith(_PACKED) else (file,))
+        ]
     finally:
         close_archives()
+
+
+def _is_litter(relative: str) -> bool:
+    path = f"/{relative}"
+    return path.endswith(_LITTER_ENDS) or _LITTER.search(path) is not None
 
 
 def beside(file: File, name: str) -> File | None:
@@ -79,7 +91,10 @@ def _labels(is_file: dict[str, bool]) -> dict[str, str]:
     scattered = len({len(parts) for parts in steps.values()}) > 1 and len(names) == len(steps) < 10
     if scattered and all(len(parts) > shared for parts in steps.values()):
         # The folders between say where the sources happen to lie, not who made them.
-        return {location: f"{parts[shared - 1] or 'corpus'}/{parts[-1]}" for location, parts in steps.items()}
+        steps = {
+            location: parts[:shared] + parts[-2 if is_a_split(parts[-1]) and len(parts) > shared + 1 else -1 :]
+            for location, parts in steps.items()
+        }
     return {location: "/".join([parts[shared - 1] or "corpus", *parts[shared:]]) for location, parts in steps.items()}
 
 
@@ -100,7 +115,7 @@ def _unpacked(file: File, log: Log, outermost: list[int] | None = None) -> Itera
         return
     for entry in entries:
         inner = "/".join(step for step in re.split(r"[/\\]", entry.filename) if step not in ("", ".", ".."))
-        if inner and not entry.is_dir() and not _LITTER.search(inner):
+        if inner and not entry.is_dir() and not _is_litter(inner):
             members = (*file.members, entry.filename)
             member = File(file.location, members, entry.file_size, f"{file.path[:-4]}/{inner}", file.source)
             yield from _unpacked(member, log, sizes)

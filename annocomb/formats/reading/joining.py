@@ -15,11 +15,11 @@ from annocomb.corpus.document import Document, Version, from_batch
 from annocomb.corpus.schema import ANNOTATOR, CORPUS, DOCUMENT, FINISHED, FORMAT_VERSION, REFERENCE, VERSION
 from annocomb.corpus.validation import validated
 from annocomb.formats.reading.annotators import Author, Naming, groups_of
-from annocomb.formats.reading.checking import checked
+from annocomb.formats.reading.checking import checked, keep_overruns_as_errors
 from annocomb.formats.reading.log import Log, place
 from annocomb.formats.reading.offsets import alignment, converted_version, without_spaces
 from annocomb.formats.reading.repeats import Copies, documents_among
-from annocomb.formats.reading.rows import DOCUMENT_PARTS, LENT, Row
+from annocomb.formats.reading.rows import DOCUMENT_PARTS, LENT, Row, collector_paused
 from annocomb.formats.reading.source import Guard
 from annocomb.formats.reading.values import shortened
 
@@ -33,6 +33,7 @@ NOT_LENT = "Documents without a text that the gold corpus does not have, left ou
 DUPLICATES = "Entities and relations given twice in a version, counted once"
 
 
+@collector_paused()
 def join(batch: pa.RecordBatch, naming: Naming, skip_bad: bool, texts_are_lent: bool) -> pa.RecordBatch:
     """The documents of rows grouped by their key, and the log in a last row."""
     joiner = _Joiner(batch, naming, Log(skip_bad), texts_are_lent)
@@ -63,7 +64,7 @@ class _Joiner:
 
     def add(self, copies: Copies) -> None:
         rows = copies.rows
-        if all(row.format == LENT for row in rows):
+        if all(row.format == LENT for row in rows) and rows[0].place not in self.naming.covers:
             return
         base = self._base(rows)
         if base is None and self.texts_are_lent:
@@ -148,6 +149,8 @@ class _Joiner:
         if own_text is None:
             record = pickle.loads(self.pending[row.number])
             record.text = text
+            if self.texts_are_lent and row.format == "biocreative":
+                keep_overruns_as_errors(record, row.file, self.log)
             with Guard(self.log, row.file, row.line):
                 version = checked(record, row.file, self.log)
             own_text = record.text

@@ -1,96 +1,16 @@
-"""The first look at an export's records, and the decision of what makes two of them the same document."""
+"""What makes two records the same document."""
 
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 
 import pyarrow as pa
 
 from annocomb.corpus.errors import InputError
 from annocomb.corpus.schema import replace_columns
-from annocomb.formats.reading.log import Log
+from annocomb.formats.reading.census import FOLDER_PER_DOCUMENT, Census
 from annocomb.formats.reading.names import NO_SPLIT, Layout, split_of, split_words, standard_split
 from annocomb.formats.reading.options import Options
-from annocomb.formats.reading.rows import LENT, Row, logs_of, rows_of, without_logs
-
-FOLDER_PER_DOCUMENT = "{doc}/{annotator}"
-
-
-@dataclass
-class Place:
-    """What one file of many documents holds, or one folder of files that are a document each."""
-
-    versions: int = 0
-    characters: int = 0  # of its versions' texts
-    named: bool = True
-    # Two values of each are enough to tell one from many.
-    digests: frozenset[str | None] = frozenset()
-    annotators: frozenset[str | None] = frozenset()
-
-    def add(self, other: "Place") -> None:
-        self.versions += other.versions
-        self.characters += other.characters
-        self.named &= other.named
-        self.digests = frozenset(list(self.digests | other.digests)[:2])
-        self.annotators = frozenset(list(self.annotators | other.annotators)[:2])
-
-
-@dataclass
-class Census:
-    places: dict[str, Place] = field(default_factory=dict)  # those with versions
-    text_places: set[str] = field(default_factory=set)  # those with texts alone
-    formats: Counter[str] = field(default_factory=Counter)  # records
-    without_id: int = 0
-    without_text: int = 0
-    lent_without_id: int = 0  # lent documents whose id was made from their text
-    log: Log = field(default_factory=Log)
-
-    @classmethod
-    def of(cls, batch: pa.RecordBatch) -> "Census":
-        rows = rows_of(batch)
-        by_place: dict[str, list[Row]] = {}
-        for row in rows:
-            if row.annotated:
-                by_place.setdefault(row.place, []).append(row)
-        places = {
-            place: Place(
-                len(found),
-                sum(row.length for row in found),
-                all(row.named and row.annotator is None for row in found),
-                frozenset(row.digest for row in found),
-                frozenset(row.annotator for row in found),
-            )
-            for place, found in by_place.items()
-        }
-        texts = {row.place for row in rows if not row.annotated}
-        without_id, without_text = sum(row.id is None for row in rows), sum(row.digest is None for row in rows)
-        made = sum(row.format == LENT and str(row.digest) in str(row.id) for row in rows)
-        formats = Counter(row.format for row in rows)
-        return cls(places, texts, formats, without_id, without_text, made, Log.summary(logs_of(batch)))
-
-    @classmethod
-    def merged(cls, parts: Iterable["Census"]) -> "Census":
-        total = cls()
-        for part in parts:
-            for name, place in part.places.items():
-                total.places.setdefault(name, Place()).add(place)
-            total.text_places |= part.text_places
-            total.formats += part.formats
-            total.without_id += part.without_id
-            total.without_text += part.without_text
-            total.lent_without_id += part.lent_without_id
-            total.log = Log.summary([total.log, part.log])
-        return total
-
-    def has_a_folder_per_document(self) -> bool:
-        """Whether the files in each folder are copies of one text, and the folders' texts differ."""
-        places = self.places.values()
-        return (
-            all(place.named and len(place.digests) == 1 for place in places)
-            and any(place.versions > 1 for place in places)
-            and len({place.digests for place in places}) == len(places) > 1
-        )
+from annocomb.formats.reading.rows import LENT, Row, rows_of, without_logs
 
 
 @dataclass(frozen=True)
@@ -108,9 +28,7 @@ class Keying:
     def decide(cls, census: Census, options: Options) -> "Keying":
         if options.join == "text" and census.without_text:
             raise InputError("--join text cannot place annotations that come without their text. Leave it out.")
-        pattern = options.layout
-        if not pattern and not options.join and census.has_a_folder_per_document():
-            pattern = FOLDER_PER_DOCUMENT
+        pattern = options.layout or (None if options.join or options.annotator else census.evident_layout())
         layout = Layout(pattern) if pattern else None
         rows_are_ids = options.join == "id" or census.without_text > 0
         ignore_ids = options.join == "text" or (census.lent_without_id > 0 and not rows_are_ids)

@@ -48,6 +48,10 @@ def split_of(path: str, words: dict[str, str]) -> str | None:
     return words.get(outermost.lower())
 
 
+def is_a_split(name: str) -> bool:
+    return name.lower() in _SPLITS
+
+
 def standard_split(name: str) -> str:
     return (_SPLITS | _DOUBTFUL_SPLITS).get(name.lower(), name)
 
@@ -87,12 +91,17 @@ class Layout:
             re.escape(piece) if number % 2 == 0 else "[^/]*" if piece == "*" else "([^/]+)"
             for number, piece in enumerate(pieces)
         ]
-        self._regex = re.compile(rf"(?:^|/){''.join(parts)}$")
+        self._regex = re.compile("".join(parts))
+        self._levels = pattern.strip("/").count("/") + 1
 
     def read(self, path: str) -> dict[str, str] | None:
         """The value of each role. One that occurs twice has its values joined by a slash."""
-        found = self._regex.search(re.sub(r"(?<=[^/])\.[^./]*$", "", path)) or self._regex.search(path)
+        end = "/".join(path.rsplit("/", self._levels)[-self._levels :])
+        stem, _, extension = end.rpartition(".")
+        found = ("/" not in extension and self._regex.fullmatch(stem)) or self._regex.fullmatch(end)
         if not found:
             return None
-        pairs = list(zip(self.roles, found.groups(), strict=True))
-        return {role: "/".join(name_in(value) for given, value in pairs if given == role) for role in self.roles}
+        values: dict[str, str] = {}
+        for role, value in zip(self.roles, map(name_in, found.groups()), strict=True):
+            values[role] = f"{values[role]}/{value}" if role in values else value
+        return values

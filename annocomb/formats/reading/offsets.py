@@ -22,6 +22,7 @@ class Unit(Enum):
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _NON_ASCII = re.compile("[^\x00-\x7f]")
+_ASCII_SPACES = bytes(code for code in range(128) if chr(code).isspace())
 _SPACE = re.compile(r"\s")
 
 
@@ -47,7 +48,8 @@ def to_code_points(unit: Unit, text: str) -> Conversion:
 
 
 def without_spaces(text: str) -> str:
-    return "".join(text.split())
+    # Deleting bytes is several times faster than splitting.
+    return text.encode().translate(None, _ASCII_SPACES).decode() if text.isascii() else "".join(text.split())
 
 
 def alignment(source: str, target: str) -> Conversion:

@@ -1,7 +1,9 @@
 """Records as Arrow rows, the form in which they are cached and shuffled. Each batch carries its log in one more row."""
 
+import gc
 import pickle
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -58,6 +60,18 @@ ROWS = pa.schema(_ROW)
 LENT = "lent"
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A batch is many small tuples without cycles, which Python's garbage collector would search again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def digest_of(text: str) -> str:
     return "text-" + blake2b(without_spaces(text).encode(), digest_size=8).hexdigest()
 
@@ -96,6 +110,7 @@ def lent_rows(corpus: pa.RecordBatch) -> pa.RecordBatch:
     return pa.RecordBatch.from_struct_array(rows)
 
 
+@collector_paused()
 def rows_of(batch: pa.RecordBatch) -> list[Row]:
     columns = [batch[name].to_pylist() for name in _LIGHT]
     return [Row._make(fields) for fields in zip(*columns, range(len(batch)), strict=True) if fields[1] is not None]

@@ -1,7 +1,7 @@
 """A reader's view of its input."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from types import TracebackType
@@ -100,6 +100,15 @@ class Source:
 
     def reject(self, line: int, cause: str) -> None:
         self.log.reject(self.name, line, cause)
+
+    def records(self, line: int, lazy: Iterable[Record], format: str | None = None) -> list[Record]:
+        """All the records that one row or element gives, or none if it is malformed."""
+        with self.guard(line):
+            records = list(lazy)
+            for record in records:
+                record.format = format
+            return records
+        return []
 
     def guard(self, line: int) -> "Guard":
         return Guard(self.log, self.name, line)

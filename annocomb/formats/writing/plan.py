@@ -14,6 +14,7 @@ from annocomb.corpus.document import Document, Version, from_batch
 from annocomb.corpus.errors import InputError
 from annocomb.corpus.schema import FINISHED, SPAN, replace_columns
 from annocomb.formats.reading.names import NO_SPLIT, is_a_reference
+from annocomb.formats.reading.rows import collector_paused
 from annocomb.formats.writing.losses import LOSSES, TAGS, things_in
 from annocomb.formats.writing.names import file_name
 from annocomb.formats.writing.writer import Export, Writer
@@ -136,6 +137,7 @@ def _with_sentences(batch: pa.RecordBatch) -> pa.RecordBatch:
 PIECES = pa.schema({"path": pa.string(), "content": pa.large_binary(), "change": pa.string(), "count": pa.int64()})
 
 
+@collector_paused()
 def pieces_of(batch: pa.RecordBatch, plan: Plan, output: str) -> pa.RecordBatch:
     """Write the files that hold one document each. Return the pieces of shared files, and the changes counted."""
     changes: Counter[str] = Counter()

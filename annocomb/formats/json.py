@@ -1,4 +1,4 @@
-"""The objects of a JSON or JSON Lines file, each with its line."""
+"""JSON and JSON Lines. Each object goes, with its line, to the first tool's dialect that claims it."""
 
 import json
 import re
@@ -7,18 +7,36 @@ from typing import Any
 
 import orjson
 
+from annocomb.formats.readers import JSON_DIALECTS, format_module
+from annocomb.formats.reading.record import Record
 from annocomb.formats.reading.source import Source, Unreadable
+from annocomb.formats.reading.values import shortened
 
 _OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{\]]|\[\s*"))')
 _SPACE = re.compile(r"\s*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
-def is_json(source: Source) -> bool:
+def recognises(source: Source) -> bool:
     return source.suffix in ("json", "jsonl", "ndjson") or bool(_OPENING.match(source.head))
 
 
-def is_json_lines(source: Source) -> bool:
+def starts_a_record(source: Source, previous: str, line: str) -> bool:
+    return line.startswith("{") and _is_json_lines(source)
+
+
+def read(source: Source) -> Iterator[Record]:
+    dialects = [(name, format_module(module)) for name, module in JSON_DIALECTS.items()]
+    asked = next((each for each in dialects if each[0] == source.options.format != "jsonl"), None)
+    for line, row in _rows(source):
+        if not isinstance(row, dict):
+            source.reject(line, f"{shortened(row)} is not a JSON object")
+            continue
+        name, dialect = asked or next(each for each in dialects if each[1].claims(row))
+        yield from source.records(line, dialect.read_row(row, line, source), name)
+
+
+def _is_json_lines(source: Source) -> bool:
     """As against one value that is spread over many lines. The first line may be broken, or too long to see whole."""
     first, second, *_ = [*(line.strip() for line in source.head_lines if line.strip()), "", ""]
     if first.startswith("[") or first == "{":
@@ -31,8 +49,8 @@ def is_json_lines(source: Source) -> bool:
     )
 
 
-def json_rows(source: Source) -> Iterator[tuple[int, Any]]:
-    if not is_json_lines(source):
+def _rows(source: Source) -> Iterator[tuple[int, Any]]:
+    if not _is_json_lines(source):
         yield from _values(source)
         return
     for number, line in source.lines():
