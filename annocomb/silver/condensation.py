@@ -21,19 +21,24 @@ TALLIES = ("sentences", "annotated", "negatives", "kept", "spared", "entities", 
 # Each document as it was condensed, even to nothing, beside counts of what it had.
 CONDENSED = pa.schema([*CORPUS, ("stays", pa.bool_()), *((f"tally_{name}", pa.int64()) for name in TALLIES)])
 
-Negatives = Callable[[Text], Mask]  # for each sentence, whether it is unlikely to hold a mention
-
 
 @dataclass(frozen=True)
 class Condenser:
-    fraction: float = 1.0
-    seed: int = DEFAULT_SEED
-    spared_splits: Collection[str] = ()
-    negatives: Negatives | None = None
+    fraction: float
+    seed: int
+    spared_splits: Collection[str]
+    negatives: Callable[[Text], Mask] | None  # for each sentence, whether it is unlikely to hold a mention
 
-    def __post_init__(self) -> None:
-        if not 0 < self.fraction <= 1:
-            raise InputError(f"The fraction must be above 0 and at most 1, such as 0.25, not {self.fraction}.")
+    @classmethod
+    def of(cls, corpus: Dataset, fraction: float, smart: bool, seed: int) -> "Condenser":
+        if not 0 < fraction <= 1:
+            raise InputError(f"The fraction must be above 0 and at most 1, such as 0.25, not {fraction}.")
+        negatives = None
+        if smart:
+            from annocomb.silver.negatives import fit_negatives
+
+            negatives = fit_negatives(corpus, seed)
+        return cls(fraction, seed, spared_splits(corpus), negatives)
 
     def rows(self, corpus: Dataset) -> Dataset:
         return corpus.map(self._condensed, CONDENSED)
@@ -66,7 +71,7 @@ def documents_of(rows: Dataset) -> Dataset:
     return rows.map(lambda batch: batch.filter(to_mask(batch["stays"])).select(CORPUS.names), CORPUS)
 
 
-def sentences_under(tokens: Tokens, doc: Ints, start: Ints, end: Ints) -> tuple[Ints, Ints]:
+def _sentences_under(tokens: Tokens, doc: Ints, start: Ints, end: Ints) -> tuple[Ints, Ints]:
     """The first and the last sentence of each span that touches a token."""
     first, stop = tokens.overlapping(doc, start, end)
     return tokens.sentence[first[first < stop]], tokens.sentence[stop[first < stop] - 1]
@@ -74,7 +79,7 @@ def sentences_under(tokens: Tokens, doc: Ints, start: Ints, end: Ints) -> tuple[
 
 def annotated_sentences(tokens: Tokens, annotations: Annotations) -> Mask:
     entities = annotations.entities
-    first, last = sentences_under(tokens, entities.doc, entities.start, entities.end)
+    first, last = _sentences_under(tokens, entities.doc, entities.start, entities.end)
     annotated = np.zeros(len(tokens.sentence_offsets) - 1, bool)
     annotated[ranges(first, last - first + 1)] = True
     return annotated
@@ -88,7 +93,7 @@ def sentence_draws(doc_ids: pa.Array, tokens: Tokens, annotations: Annotations, 
         np.minimum(entities.start[head], entities.start[tail]),
         np.maximum(entities.end[head], entities.end[tail]),
     )
-    first, last = sentences_under(tokens, entities.doc[head], low, high)
+    first, last = _sentences_under(tokens, entities.doc[head], low, high)
     doc, start, _ = tokens.sentence_spans()
     tied_to_next = np.cumsum(np.bincount(first, minlength=len(doc)) - np.bincount(last, minlength=len(doc))) > 0
     passage = np.cumsum(~np.roll(tied_to_next, 1)) - 1
@@ -96,6 +101,6 @@ def sentence_draws(doc_ids: pa.Array, tokens: Tokens, annotations: Annotations, 
     return to_uniform(mix(hash_strings(doc_ids, seed, "sentences")[doc[leader]], start[leader]))
 
 
-def condense(corpus: Dataset, *, fraction: float = 1.0, seed: int = DEFAULT_SEED) -> Dataset:
-    """Each document cut down to its annotated sentences, or to a seeded fraction of them."""
-    return documents_of(Condenser(fraction, seed, spared_splits(corpus)).rows(corpus))
+def condense(corpus: Dataset, *, fraction: float = 1.0, smart: bool = False, seed: int = DEFAULT_SEED) -> Dataset:
+    """Each document cut down to its annotated sentences and, if `smart`, those that seem to have nothing to mark."""
+    return documents_of(Condenser.of(corpus, fraction, smart, seed).rows(corpus))

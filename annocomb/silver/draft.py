@@ -7,15 +7,25 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from annocomb.corpus.annotations import Annotations, Entities
-from annocomb.corpus.arrays import Ints, Mask, Names, first_of_each, flatten, group_ids, nest, struct_of, with_fields
+from annocomb.corpus.annotations import Annotations, Entities, Versions
+from annocomb.corpus.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Names,
+    flatten,
+    nest,
+    struct_of,
+    with_fields,
+)
 from annocomb.corpus.dataset import Dataset
-from annocomb.corpus.schema import CORPUS, ENTITY, list_of
+from annocomb.corpus.schema import CORPUS, ENTITY, SPAN, list_of
 from annocomb.measures.spans import Spans, overlapping
 from annocomb.silver.splits import in_splits
 from annocomb.silver.text import Text
 
 RELATION_RULE = "relation"  # a relation that went with one of its entities
+UNKNOWN_RULE = "unknown"  # a range whose labels became unknown
 
 CHANGE = pa.struct(
     [
@@ -32,12 +42,6 @@ class Revision:
     """Documents with the changes that were made to them, so that one computation gives both."""
 
     rows: Dataset  # in the schema `REVISED`
-
-    @classmethod
-    def unchanged(cls, corpus: Dataset) -> "Revision":
-        return cls(
-            corpus.map(lambda batch: batch.append_column("changes", pa.nulls(len(batch), list_of(CHANGE))), REVISED)
-        )
 
     @property
     def corpus(self) -> Dataset:
@@ -58,12 +62,12 @@ def open_to_change(batch: pa.RecordBatch, annotations: Annotations, spared_split
 
 class Draft:
     def __init__(self, batch: pa.RecordBatch, spared_splits: Collection[str] = ()) -> None:
-        """`batch` is in the schema `REVISED`."""
+        """`batch` is corpus rows, with or without the changes that were made to them earlier."""
         self.text = Text(batch)
         self.annotations = Annotations.of(batch)
         self.open = open_to_change(batch, self.annotations, spared_splits)
         self.stage = ""
-        self._changes = [flatten(batch["changes"])]
+        self._changes = [flatten(batch["changes"] if "changes" in batch.schema.names else pa.nulls(0, list_of(CHANGE)))]
 
     @property
     def entities(self) -> Entities:
@@ -74,6 +78,12 @@ class Draft:
         entities = self.entities
         chosen = self.open[entities.version] & (entities.shape == 0)
         return np.flatnonzero(chosen if types is None else chosen & entities.type.among(types))
+
+    def on_tokens(self, types: Collection[str]) -> tuple[Ints, Ints, Ints]:
+        """The rows of these types' mentions, with their first tokens and those after their last."""
+        rows, entities = self.mentions(types), self.entities
+        first, stop = self.text.tokens.overlapping(entities.doc[rows], entities.start[rows], entities.end[rows])
+        return rows[first < stop], first[first < stop], stop[first < stop]
 
     def spans(self, rows: Ints | None = None) -> Spans:
         """Entities as spans grouped by version."""
@@ -103,12 +113,11 @@ class Draft:
         resized = replace(entities, rows=with_fields(entities.rows, start=start, end=end))
         self.annotations = replace(self.annotations, entities=resized)
 
-    def add(self, rule: str, spans: Spans, types: Names) -> None:
-        """Add the spans that touch no entity of their version; of those that touch each other, the longest."""
-        free = np.setdiff1d(np.arange(len(types.codes)), overlapping(spans, self.spans())[0])
+    def add(self, rule: str, spans: Spans, types: Names, merit: Floats | None = None) -> None:
+        """Add the spans that touch no entity of their version; of those that touch, the best or else the longest."""
+        free = self._untouched(spans)
         free = free[np.argsort(types.codes[free], kind="stable")]
-        free = free[first_of_each(group_ids(*spans.take(free)))]
-        free = np.delete(free, displaced(spans.take(free)))
+        free = np.delete(free, displaced(spans.take(free), None if merit is None else merit[free]))
         spans, types = spans.take(free), types[free]
         self._record(rule, spans, types, after=self.strings(spans))
 
@@ -125,12 +134,34 @@ class Draft:
             relations=replace(relations, head=moved_to[relations.head], tail=moved_to[relations.tail]),
         )
 
+    def doubt(self, spans: Spans, types: Names) -> None:
+        """Make the labels unknown in the spans that touch no entity, joining those that overlap."""
+        free = self._untouched(spans)
+        free = free[np.lexsort((types.codes[free], spans.start[free], spans.group[free]))]
+        spans, base = spans.take(free), spans.group[free].astype(np.int64) << 32
+        reach = np.maximum.accumulate(base + spans.end)
+        opens = base + spans.start >= np.append(0, reach)[:-1]
+        joined = spans.take(opens)._replace(end=(reach - base)[np.roll(opens, -1)])
+        strings = self.strings(joined)
+        self._record(UNKNOWN_RULE, joined, types[free[opens]], before=strings, after=strings)
+
+        versions = self.annotations.versions
+        ranges = Spans(*map(np.concatenate, zip(Spans.of_lists(versions.rows.field("unknown")), joined, strict=True)))
+        owner, start, end = ranges.take(np.argsort(ranges.group, kind="stable"))
+        unknown = nest(owner, struct_of(SPAN, len(owner), start=start, end=end), len(versions), null_if_empty=True)
+        self.annotations = replace(
+            self.annotations, versions=Versions(versions.doc, with_fields(versions.rows, unknown=unknown))
+        )
+
     def finished(self) -> pa.RecordBatch:
         doc = np.concatenate([doc for doc, _ in self._changes])
         order = np.argsort(doc, kind="stable")
         changes = pa.concat_arrays([rows for _, rows in self._changes]).take(order)
         batch = self.annotations.into(self.text.batch)
-        return batch.set_column(len(CORPUS), "changes", nest(doc[order], changes, len(batch)))
+        return pa.record_batch([*batch.select(CORPUS.names).columns, nest(doc[order], changes, len(batch))], REVISED)
+
+    def _untouched(self, spans: Spans) -> Ints:
+        return np.flatnonzero(np.bincount(overlapping(spans, self.spans())[0], minlength=len(spans.group)) == 0)
 
     def _record(self, rule: str, spans: Spans, types: Names, **texts: Any) -> None:
         versions, count = self.annotations.versions, len(spans.group)
@@ -150,9 +181,9 @@ class Draft:
         self._changes.append((doc, rows))
 
 
-def displaced(spans: Spans) -> Ints:
-    """The spans that overlap a longer one that stays. Of two equally long ones, the earlier stays."""
-    rank = np.argsort(np.lexsort((spans.start, spans.start - spans.end)))
+def displaced(spans: Spans, merit: Floats | None = None) -> Ints:
+    """The spans that overlap a better one that stays: by default a longer one, and of equals the earlier."""
+    rank = np.argsort(np.lexsort((spans.start, spans.start - spans.end if merit is None else -merit)))
     winner, loser = overlapping(spans, spans)
     contests = np.flatnonzero(rank[winner] < rank[loser])
     contests = contests[np.argsort(rank[winner[contests]])]

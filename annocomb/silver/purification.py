@@ -8,12 +8,13 @@ import pyarrow as pa
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import require_choice
 from annocomb.silver import rules
-from annocomb.silver.draft import Draft, Revision
+from annocomb.silver.draft import REVISED, Draft, Revision
 from annocomb.silver.generic import GenericWords, generic_gene_words, is_gene_type
 from annocomb.silver.splits import spared_splits
 from annocomb.silver.variants import add_variants
 
 INITIAL, FILTERED, PROCESSED = STAGES = ("initial", "filtered", "processed")
+REPAIRED = "repaired"  # the stage that `repair` adds
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Purifier:
         return {**dict.fromkeys(self.genes_among(types), generic_gene_words()), **self.generic}
 
     def revise(self, corpus: Dataset) -> Revision:
-        return Revision(Revision.unchanged(corpus).rows.map(self._revised))
+        return Revision(corpus.map(self._revised, REVISED))
 
     def _revised(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         draft = Draft(batch, self.spared_splits)

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from annocomb.corpus.arrays import Ints, Mask, Names, packed
+from annocomb.corpus.arrays import Floats, Ints, Mask, Names, packed
 from annocomb.measures.spans import Spans, find, members, overlapping
 from annocomb.silver.draft import Draft, displaced
 from annocomb.silver.generic import GenericWords
@@ -39,25 +39,31 @@ def drop_malformed(draft: Draft, genes: list[str]) -> None:
 
 
 def grow(draft: Draft, genes: list[str]) -> None:
-    """Extend mentions over the letters and digits that they touch, unless that would harm another annotation."""
-    rows, entities, relations = draft.mentions(genes), draft.entities, draft.annotations.relations
-    old = draft.spans()
+    """Extend mentions over the letters and digits that they touch."""
+    rows = draft.mentions(genes)
+    doc, (version, start, end) = draft.entities.doc[rows], draft.spans(rows)
+    wider = Spans(version, start - _run_length(draft, doc, start - 1, -1), end + _run_length(draft, doc, end, 1))
+    extend(draft, "grown", rows, wider, merging=True)
+
+
+def extend(draft: Draft, rule: str, rows: Ints, wider: Spans, *, merging: bool) -> None:
+    """Widen mentions, but not into another. With `merging`, two of one type that are in no relation may become one."""
+    entities, relations, old = draft.entities, draft.annotations.relations, draft.spans()
+    mergeable = np.zeros(len(entities), bool)
+    mergeable[rows] = merging
+    mergeable[relations.head] = mergeable[relations.tail] = False
     new = Spans(old.group, old.start.copy(), old.end.copy())
-    new.start[rows] -= _run_length(draft, entities.doc[rows], old.start[rows] - 1, -1)
-    new.end[rows] += _run_length(draft, entities.doc[rows], old.end[rows], 1)
+    new.start[rows], new.end[rows] = wider.start, wider.end
     rows = np.flatnonzero((new.start < old.start) | (new.end > old.end))
 
     grower, other = overlapping(new.take(rows), new)
     grower = rows[grower]
-    mergeable = np.zeros(len(entities), bool)
-    mergeable[draft.mentions(genes)] = True
-    mergeable[relations.head] = mergeable[relations.tail] = False
     alike = entities.type.codes[grower] == entities.type.codes[other]
     apart = (old.end[grower] <= old.start[other]) | (old.end[other] <= old.start[grower])
     merges = alike & mergeable[grower] & mergeable[other]
     rows = np.setdiff1d(rows, grower[(grower != other) & (apart | alike) & ~merges])
 
-    draft.resize("grown", rows, new.take(rows))
+    draft.resize(rule, rows, new.take(rows))
     drop_overlaps(draft, np.union1d(rows, other[merges & np.isin(grower, rows)]))
 
 
@@ -87,11 +93,13 @@ def add_abbreviation_partners(draft: Draft, genes: list[str], lists: Lists) -> N
     add_plausible(draft, "abbreviation", partners, draft.entities.type[rows[mention[mention >= 0]]], lists)
 
 
-def add_plausible(draft: Draft, rule: str, spans: Spans, types: Names, lists: Lists) -> None:
+def add_plausible(
+    draft: Draft, rule: str, spans: Spans, types: Names, lists: Lists, merit: Floats | None = None
+) -> None:
     """Add mentions, but none that an earlier rule would have dropped."""
     strings = draft.strings(spans)
     plausible = ~_are_generic(strings, types, lists) & ~_are_malformed(strings)
-    draft.add(rule, spans.take(plausible), types[plausible])
+    draft.add(rule, spans.take(plausible), types[plausible], None if merit is None else merit[plausible])
 
 
 def _are_generic(strings: list[str], types: Names, lists: Lists) -> Mask:

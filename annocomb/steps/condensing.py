@@ -4,16 +4,20 @@ import pyarrow as pa
 
 from annocomb.corpus.annotations import Annotations
 from annocomb.corpus.counts import Counts, summed
+from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import InputError
-from annocomb.silver.condensation import TALLIES, Condenser, documents_of
-from annocomb.silver.splits import spared_splits
+from annocomb.silver.condensation import TALLIES, Condenser, condense, documents_of
 from annocomb.steps.context import Context
 from annocomb.steps.result import Result, Table
 
 
-def run(context: Context, corpus: str, fraction: float) -> Result:
-    source = context.open(corpus)
-    rows = Condenser(fraction, context.seed, spared_splits(source)).rows(source).cached()
+def transform(context: Context, corpus: Dataset, fraction: float, smart: bool) -> Dataset:
+    return condense(corpus, fraction=fraction, smart=smart, seed=context.seed)
+
+
+def run(context: Context, corpus: str, fraction: float, smart: bool) -> Result:
+    source = context.open(corpus).cached()
+    rows = Condenser.of(source, fraction, smart, context.seed).rows(source).cached()
     count = rows.sum(_counts)["totals"].to_pylist()[0]
     if not count["annotated"]:
         raise InputError(f"{corpus}: no sentence has an annotation, so nothing would be left.")
@@ -28,8 +32,15 @@ def run(context: Context, corpus: str, fraction: float) -> Result:
         "relations": {"before": count["relations"], "after": count["relations_after"]},
     }
     answer = f"Kept {count['kept']:,} of {count['sentences']:,} sentences; {count['annotated']:,} have an annotation."
+    if smart:
+        answer += f" {count['negatives']:,} of those kept have none, and seem to need none."
     return Result(
-        {**sizes, "annotated_sentences": count["annotated"], "held_out_documents": count["spared"]},
+        {
+            **sizes,
+            "annotated_sentences": count["annotated"],
+            "negative_sentences": count["negatives"],
+            "held_out_documents": count["spared"],
+        },
         answers=[answer],
         tables=[Table("sizes", "Condensing", [{"unit": unit, **size} for unit, size in sizes.items()])],
         notes=[f"{count['spared']:,} documents of held-out splits were left whole."] if count["spared"] else [],

@@ -10,33 +10,35 @@ from annocomb.corpus import paths
 from annocomb.corpus.annotations import Annotations
 from annocomb.corpus.arrays import Names, to_mask
 from annocomb.corpus.counts import Counts, tally
+from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import InputError, require_choice
-from annocomb.silver.draft import RELATION_RULE, Revision, open_to_change
+from annocomb.silver.draft import RELATION_RULE, UNKNOWN_RULE, Revision, open_to_change
 from annocomb.silver.generic import GenericWords, read_words
-from annocomb.silver.purification import STAGES, Purifier
+from annocomb.silver.purification import REPAIRED, STAGES, Purifier
 from annocomb.silver.splits import spared_splits
 from annocomb.steps.context import Context
 from annocomb.steps.result import Result, Table
 
 
-def run(
-    context: Context, corpus: str, stages: Sequence[str], gene_types: Sequence[str] | None, generic: Sequence[str]
-) -> Result:
-    lists = _word_lists(generic)
-    source = context.open(corpus)
-    purifier = Purifier(stages, gene_types or (), lists, spared_splits(source))
-    revision = Revision(purifier.revise(source).rows.cached())
+def transform(context: Context, corpus: Dataset, **settings: Any) -> Dataset:
+    return _revised(context, corpus, **settings)[1].corpus
+
+
+def run(context: Context, corpus: str, **settings: Any) -> Result:
+    purifier, revision = _revised(context, context.open(corpus).cached(), **settings)
+    revision = Revision(revision.rows.cached())
+    stages = [stage for stage in STAGES if stage in purifier.stages] + [REPAIRED] * settings["repair"]
     counts = {name: table.to_pylist() for name, table in revision.rows.sum(partial(_counts, purifier)).items()}
     types = sorted({row["type"] for row in counts["mentions"] + counts["changes"] if row.get("rule") != RELATION_RULE})
-    for name in [*purifier.gene_types, *lists]:
+    for name in [*purifier.gene_types, *purifier.generic]:
         require_choice(name, types, "entity type")
     documents = revision.corpus.write(context.output)
     context.write_side_table("changes", revision.changes)
 
     after = sum(row["open"] for row in counts["mentions"])
-    before, by_stage = _by_stage([stage for stage in STAGES if stage in stages], counts["changes"], after)
+    before, by_stage = _by_stage(stages, counts["changes"], after)
     changes = [{key: row[key] for key in ("stage", "rule", "type", "changes")} for row in counts["changes"]]
-    changes.sort(key=lambda row: list(STAGES).index(row["stage"]))
+    changes.sort(key=lambda row: stages.index(row["stage"]))
     total = sum(row["changes"] for row in changes)
     genes = purifier.genes_among(types)
     return Result(
@@ -46,6 +48,23 @@ def run(
         tables=[Table("stages", "Mentions after each stage", by_stage), Table("changes", "Changes by rule", changes)],
         notes=_notes(types, genes, sum(row["closed"] for row in counts["mentions"])),
     )
+
+
+def _revised(
+    context: Context,
+    corpus: Dataset,
+    stages: Sequence[str],
+    gene_types: Sequence[str] | None,
+    generic: Sequence[str],
+    repair: bool,
+) -> tuple[Purifier, Revision]:
+    purifier = Purifier(stages, gene_types or (), _word_lists(generic), spared_splits(corpus))
+    revision = purifier.revise(corpus)
+    if repair:
+        from annocomb.silver import repair as repairing
+
+        revision = repairing.repair(revision, purifier, context.seed)
+    return purifier, revision
 
 
 def _word_lists(options: Sequence[str]) -> dict[str, GenericWords]:
@@ -74,7 +93,7 @@ def _by_stage(stages: list[str], changes: list[dict[str, Any]], after: int) -> t
     mentions = before = after + sum(row["dropped"] - row["added"] for row in changes if row["rule"] != RELATION_RULE)
     rows = []
     for stage in stages:
-        own = [row for row in changes if row["stage"] == stage and row["rule"] != RELATION_RULE]
+        own = [row for row in changes if row["stage"] == stage and row["rule"] not in (RELATION_RULE, UNKNOWN_RULE)]
         dropped, added, total = (sum(row[key] for row in own) for key in ("dropped", "added", "changes"))
         mentions += added - dropped
         rows.append(

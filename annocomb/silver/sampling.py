@@ -1,0 +1,25 @@
+"""As much of a silver corpus as a model needs."""
+
+import pyarrow as pa
+
+from annocomb.corpus.dataset import Dataset
+from annocomb.corpus.hashing import hash_strings, to_uniform
+from annocomb.corpus.schema import HELD_OUT_SPLITS
+from annocomb.learn.limits import characters_in, collect_for_training
+from annocomb.silver.splits import in_splits, spared_splits
+
+SAMPLE_CHARACTERS = 30_000_000  # about 6 million tokens
+
+
+def training_part(corpus: Dataset) -> Dataset:
+    return (
+        corpus.map(lambda batch: batch.filter(~in_splits(batch, HELD_OUT_SPLITS))) if spared_splits(corpus) else corpus
+    )
+
+
+def training_sample(corpus: Dataset, seed: int) -> pa.RecordBatch:
+    """The documents, or a seeded sample of them if they are many."""
+    share = SAMPLE_CHARACTERS / max(characters_in(corpus), 1)
+    return collect_for_training(
+        corpus.map(lambda batch: batch.filter(to_uniform(hash_strings(batch["doc_id"], seed, "silver")) < share))
+    )
