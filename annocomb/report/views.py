@@ -36,11 +36,12 @@ def annotator_map(pairs: Sequence[Mapping[str, Any]]) -> HeatMap | None:
     if not scored:
         return None
     names, caption = _busiest(((p["first"], p["second"], p["total"]) for p in scored), MOST_ANNOTATORS, "annotators")
-    lowest = min(0.5, *(pair["f1"] for pair in scored))
+    # The scale starts at the low end of most pairs, so that one stray pair does not flatten the others.
+    lowest = min(sorted(pair["f1"] for pair in scored)[len(scored) // 5] - 0.1, 0.8)
     cells = {}
     for pair in scored:
         hint = f"{pair['first']} and {pair['second']}: {pair['documents']:,} shared documents"
-        cell = Cell(f"{100 * pair['f1']:.0f}", (pair["f1"] - lowest) / (1 - lowest), hint)
+        cell = Cell(f"{100 * pair['f1']:.0f}", max(pair["f1"] - lowest, 0) / (1 - lowest), hint)
         cells[pair["first"], pair["second"]] = cells[pair["second"], pair["first"]] = cell
     return HeatMap("Who agrees with whom", f"Entity F1 on the documents that both did. {caption}", names, cells)
 

@@ -1,0 +1,120 @@
+"""What the counts of `compare` mean: scores with intervals, and tests."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from annocomb.corpus.arrays import Floats, Ints
+from annocomb.measures.resampling import defined, f1_of, interval, precision_recall_f1, resampled_with_runs
+from annocomb.measures.significance import f1_difference, friedman, holm
+from annocomb.steps.result import Result, Table
+from annocomb.studies.compare_advice import Advice
+from annocomb.studies.experiment import ENTITIES, RELATIONS
+from annocomb.studies.trial import END_TO_END
+
+Row = dict[str, Any]
+
+_SCORES = ("precision", "recall", "f1")
+_TITLES = {
+    ENTITIES: "Entities",
+    RELATIONS: "Relations, on each test version's own entities",
+    END_TO_END: "Relations, end to end",
+}
+
+
+@dataclass(frozen=True)
+class Contest:
+    """All methods on one task and one set of test documents."""
+
+    task: str
+    split: str
+    methods: Sequence[str]
+    counts: Ints  # by method, seed, document and TP, FP, FN
+    types: Sequence[str]
+    counts_by_type: Ints  # by method, type and TP, FP, FN
+
+    @property
+    def names(self) -> Row:
+        return {"task": self.task, "split": self.split}
+
+    def scores(self, seed: int) -> list[Row]:
+        rows = []
+        for method, counts in zip(self.methods, self.counts, strict=True):
+            row = self.names | {"method": method}
+            draws = precision_recall_f1(resampled_with_runs(counts, seed))
+            for name, value, drawn in zip(_SCORES, precision_recall_f1(counts.sum(axis=(0, 1))), draws.T, strict=True):
+                low, high = interval(drawn)
+                row |= {name: defined(value), f"{name}_low": low, f"{name}_high": high}
+            rows.append(row)
+        return rows
+
+    def scores_by_type(self) -> list[Row]:
+        return [
+            self.names | {"method": method, "type": name} | dict(zip(_SCORES, map(defined, scores), strict=True))
+            for method, by_type in zip(self.methods, precision_recall_f1(self.counts_by_type), strict=True)
+            for name, scores in zip(self.types, by_type, strict=True)
+        ]
+
+    @cached_property
+    def friedman(self) -> Row:
+        return self.names | friedman(f1_of(self.counts.sum(axis=1)).T)._asdict()
+
+    @cached_property
+    def f1(self) -> Floats:
+        return np.nan_to_num(f1_of(self.counts.sum(axis=(1, 2))))
+
+    @cached_property
+    def differences(self) -> list[Row]:
+        """Every pair, the better first. All count towards the correction, since the best was picked from all."""
+        pairs = list(combinations(np.argsort(-self.f1, kind="stable"), 2))
+        estimates = [f1_difference(self.counts[first], self.counts[second]) for first, second in pairs]
+        return [
+            self.names
+            | {"first": self.methods[first], "second": self.methods[second], "difference": found.value}
+            | {"low": defined(found.low), "high": defined(found.high), "p": found.p, "p_holm": adjusted}
+            for (first, second), found, adjusted in zip(pairs, estimates, holm([e.p for e in estimates]), strict=True)
+        ]
+
+    def table(self, scores: list[Row]) -> Table:
+        test = self.friedman
+        caption = "" if test["p"] is None else f"Friedman test: p = {test['p']:.2g} on {test['documents']:,} documents."
+        if test["dropped"]:
+            caption += f" {test['dropped']:,} without a defined F1 are left out of it."
+        shown = {"precision": "precision", "recall": "recall", "f1": "f1", "low": "f1_low", "high": "f1_high"}
+        rows = [{"method": row["method"]} | {name: row[key] for name, key in shown.items()} for row in scores]
+        name = f"{self.task}_{self.split}".replace("-", "_")
+        return Table(name, f"{_TITLES[self.task]} ({self.split})", rows, list(shown), caption=caption.strip())
+
+
+def findings(contests: Sequence[Contest], seed: int, settings: Mapping[str, Any], notes: Sequence[str]) -> Result:
+    main = [contest for contest in contests if contest.task != END_TO_END]
+    final = [contest for contest in main if contest.split == contests[-1].split]
+    scores = [(contest, contest.scores(seed)) for contest in contests]
+    differences = [row for contest in contests for row in contest.differences]
+    by_type = [row for contest in contests for row in contest.scores_by_type()]
+    advice = Advice.of(
+        contests[0].methods, [contest.f1 for contest in final], [r for c in final for r in c.differences]
+    )
+    data = {
+        "results": [row for contest, rows in scores if contest.task != END_TO_END for row in rows],
+        "friedman": [contest.friedman for contest in main],
+        "end_to_end": [row for contest, rows in scores if contest.task == END_TO_END for row in rows],
+        "differences": differences,
+        "advice": advice._asdict(),
+        "settings": settings,
+    }
+    tables = [
+        *(contest.table(rows) for contest, rows in scores),
+        Table("differences", "Paired differences in F1", differences, ["difference", "low", "high"], printed_rows=0),
+        Table("by_type", "Scores by type", by_type, _SCORES, printed_rows=0),
+    ]
+    method = (
+        f"Each score pools {settings['seeds']} trainings of the learner '{settings['learner']}', and is taken against "
+        "every version of a test document. The advice rests on paired tests that cover both the test documents and "
+        "chance in training, with Holm's correction; the Friedman test covers the documents alone."
+    )
+    return Result(data, advice.sentences(), tables, [*notes, method])
