@@ -22,12 +22,13 @@ _SHARPNESS = 0.6  # the margin makes scores too far apart to be read as probabil
 _WITHOUT_TAGS = 1 / 3  # of the visits to a sentence hide its given tags, so that the model also works on raw text
 _RESTS_LONGER = 4.0  # a token rests one more epoch for each such factor by which its doubt is smaller
 _LONGEST_REST = 8
+_SMALL, _MOST_STRETCH = 100_000, 8  # a training set with fewer tokens gets more epochs, up to this factor
 _TRANSITION_STEP = 0.1  # a transition's gradient adds up until it is this large
 
 
 class Settings(NamedTuple):
     epochs: int = 5
-    averaged: int = 3  # the weights are the mean of those after the last epochs
+    averaged: float = 0.6  # the weights are the mean of those after this last share of the epochs
     rate: float = 0.08
     damping: float = 0.03  # AdaGrad's sums of squares start here
     margin: float = 5.0
@@ -60,18 +61,21 @@ def fit_crf(
     lags = np.exp(-settings.margin * layer.targets.weight)
     random = np.random.default_rng(seed)
     weights, transitions = aligned_zeros(len(state.table), width), np.zeros_like(state.transitions)
-    for epoch in range(settings.epochs):
+    size = np.diff(tokens.sentence_offsets)[sentences].sum()
+    epochs = round(settings.epochs * np.clip(math.sqrt(_SMALL / size), 1, _MOST_STRETCH))
+    averaged = round(settings.averaged * epochs)
+    for epoch in range(epochs):
         order = random.permutation(sentences)
         first, stop = tokens.sentence_offsets[order], tokens.sentence_offsets[order + 1]
         hidden = features.tag_columns * (random.random(len(order)) < _WITHOUT_TAGS)
         visits = np.column_stack([tokens.doc[first], first, stop, hidden])
         _epoch(features.arrays(), layer.targets, lags, visits, epoch, settings, state, lattice, gradient)
-        if epoch >= settings.epochs - settings.averaged:
+        if epoch >= epochs - averaged:
             weights[: state.used[0]] += state.table[: state.used[0], :width]
             transitions += state.transitions
     keys = np.concatenate([start.keys, features.keys[state.feature_of[len(start.keys) : state.used[0]]]])
-    weights = weights[: len(keys)] / np.float32(settings.averaged)
-    return Chain(layer.types, keys, weights, start.columns, transitions / settings.averaged, _SHARPNESS)
+    weights = weights[: len(keys)] / np.float32(averaged)
+    return Chain(layer.types, keys, weights, start.columns, transitions / averaged, _SHARPNESS)
 
 
 def _state(features: Features, start: Chain) -> _State:

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from annocomb.corpus.arrays import Ints, offsets_of, ranges
-from annocomb.corpus.hashing import Hashes, hash_strings
+from annocomb.corpus.hashing import Hashes
 from annocomb.learn import templates
 from annocomb.learn.jit import read_only
-from annocomb.learn.keys import numbered
+from annocomb.learn.keys import hashed, numbered, string_keys
 from annocomb.learn.lexicon import Lexicon
 from annocomb.learn.spelling import spelling
 from annocomb.learn.templates import Bundles
@@ -76,7 +76,7 @@ def extract(batch: pa.RecordBatch, lexicon: Lexicon | None = None) -> Features:
     tokens = tokenize(batch, split_given=True)
     no_columns, tags = np.zeros((len(tokens), 0), np.int32), list(templates.from_tags(tokens))
     no_bundles = np.zeros(1, np.int32), np.zeros(0, np.int32)
-    doc_keys = hash_strings(batch["doc_id"])
+    doc_keys = hashed(string_keys(batch["doc_id"]))
     bare = Features(tokens, doc_keys, np.zeros(1, np.uint64), no_columns, no_columns, *no_bundles, len(tags))
     words = spelling(tokens.words)
     own: list[Iterable[Hashes]] = [tags, templates.own(batch["text"], tokens, words)]
@@ -93,5 +93,6 @@ def _beside(matrix: Ints, columns: list[Ints]) -> Ints:
     result = np.empty((len(matrix), matrix.shape[1] + len(columns)), np.int32)
     for start in range(0, len(matrix), 4096):  # a block at a time, which stays in the cache
         rows = slice(start, start + 4096)
-        result[rows] = np.column_stack([matrix[rows], *(column[rows] for column in columns)])
+        for number, column in enumerate([*matrix.T, *columns]):
+            result[rows, number] = column[rows]
     return result

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from numba.core import caching
+from numba.core.runtime import rtsys
 from numpy.typing import DTypeLike, NDArray
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -74,3 +75,9 @@ class _CacheImplementation(caching.CompileResultCacheImpl):
 
 class _Cache(caching.FunctionCache):
     _impl_class = _CacheImplementation
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import all that it can compile, SciPy included, which takes longer than most fits.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)

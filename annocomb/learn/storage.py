@@ -34,6 +34,7 @@ def save_model(model: Model, folder: str) -> None:
         "format_version": FORMAT_VERSION,
         "learner": tagger.learner,
         "seed": tagger.seed,
+        "leaning": tagger.leaning,
         "layers": [{"types": chain.types, "sharpness": chain.sharpness} for chain in tagger.chains],
         "word_classes": classes is not None,
         "gazetteer": gazetteer and {"ignore_case": gazetteer.ignore_case},
@@ -62,7 +63,7 @@ def load_model(folder: str) -> Model:
             raise ValueError(f"it has format {description['format_version']}, and this annocomb reads {FORMAT_VERSION}")
         arrays = np.load(io.BytesIO(paths.read_bytes(f"{folder}/{_ARRAYS}")), allow_pickle=False)
         chains = [_chain(layer, arrays, number) for number, layer in enumerate(description["layers"])]
-        tagger = Tagger(description["learner"], description["seed"], chains)
+        tagger = Tagger(description["learner"], description["seed"], chains, float(description["leaning"]))
         lexicon, has_relations = _lexicon(folder, description, arrays), description["relations"]
     except (OSError, EOFError, ValueError, LookupError, TypeError, zipfile.BadZipFile, pa.ArrowException) as error:
         raise InputError(f"{folder}: the model cannot be read ({error}). Train it again.") from error

@@ -38,6 +38,7 @@ class Tagger:
     learner: str = CRF
     seed: int = DEFAULT_SEED
     chains: Sequence[Chain] = ()  # one for each layer
+    leaning: float = 0.0  # its own bias against the outside label when it predicts
     unrepresented: dict[str, int] = field(default_factory=dict)  # training entities not learnt as they are, by reason
 
     @property
@@ -72,13 +73,21 @@ class Tagger:
             if len(chosen):
                 chains.append(_FITTERS[self.learner](features, layer, chosen, derive_seed(self.seed, "fit"), earlier))
         self.chains = chains
+        tokens, entities = features.tokens, annotations.entities
+        counted = np.ones(len(entities), bool) if repeats is None else repeats[entities.doc] > 0
+        if sentences is not None:
+            first = tokens.overlapping(entities.doc, entities.start, entities.end)[0]
+            counted &= np.append(sentences[tokens.sentence], False)[first]
+        self.leaning = selection.leaning(tokens, annotations.select(entities=counted).entities)
+        if start and start.chains:
+            self.leaning = min(self.leaning, start.leaning)
         return self
 
     def predict(
         self, features: Features, docs: Ints, *, outside_bias: float = 0.0, annotator: str = TAGGER
     ) -> Annotations:
         """One version for each of these document rows. `outside_bias` is taken off the outside label's score."""
-        layers = self._decoded(features, docs, selection.FLOOR, outside_bias)
+        layers = self._decoded(features, docs, selection.FLOOR, self.leaning + outside_bias)
         chosen = [selection.selected(features.tokens, spans) for spans in layers]
         return self._annotations(features, docs, chosen, annotator)
 

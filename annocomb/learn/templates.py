@@ -85,9 +85,11 @@ def own(texts: pa.Array, tokens: Tokens, words: Spelling) -> Iterator[Hashes]:
     groups, terms = Runs.opening_at(tokens, tokens.spaced), Runs.terms(tokens, words)
     yield named("term", terms.spelled(lower))
     yield named("term shape", terms.spelled(shape), terms.place)
-    yield named("group", groups.spelled(digitless))
+    yield named("group", groups.spelled(lower))
+    yield named("group digitless", groups.spelled(digitless))
     yield named("group outline", groups.spelled(outline), groups.place)
     yield named("outlines", shifted(tokens, outline, -1), outline, shifted(tokens, outline, 1), groups.place)
+    yield named("between", shifted(tokens, digitless, -1), shifted(tokens, digitless, 1))
 
     same_word = numbered(named("", hashed(np.arange(tokens.documents))[tokens.doc], lower))[0]
     first_use = first_of_each(same_word)[same_word]

@@ -13,8 +13,8 @@ from annocomb.corpus.arrays import Ints, to_mask
 _SHORTEST, _LONGEST = 2, 10
 _REACH = 200  # characters before the bracket that a long form may take
 # What stands in brackets, up to a comma or semicolon, as in "(IL-2; 5 ng/ml)".
-_BRACKETED = re.compile(r"(?<=\s)[(\[]\s?(\w[^()\[\]\n]{1,100}?)\s?(?:[)\]]|[,;]\s)")
-_CLAUSE_ENDS = (". ", "; ", "? ", "! ", "\n", " (", " [")
+_BRACKETED = re.compile(r"[(\[](?<=\s.)\s?(\w(?:[^()\[\]\n,;]{1,100}+|[,;]\S){1,4}+)[)\],;]")
+_CLAUSE_END = re.compile(r"[.;?!] |\n| [(\[]")
 
 
 class Pairs(NamedTuple):
@@ -43,24 +43,29 @@ def definitions(text: str) -> Iterator[tuple[int, int, int, int]]:
     for bracket in _BRACKETED.finditer(text):
         reach = max(0, bracket.start() - _REACH)
         before = text[reach : bracket.start()].rstrip()
-        end, inner = reach + len(before), bracket[1]
+        end, inner = reach + len(before), bracket[1].rstrip()
+        span = bracket.start(1), bracket.start(1) + len(inner)
         if _may_be_short(inner):
             if length := _long_form_length(inner, before):
-                yield *bracket.span(1), end - length, end
+                yield *span, end - length, end
         elif before:
             short = before.rsplit(None, 1)[-1]
             if _may_be_short(short) and not short.islower() and _long_form_length(short, inner) == len(inner):
-                yield end - len(short), end, *bracket.span(1)
+                yield end - len(short), end, *span
 
 
 def _may_be_short(form: str) -> bool:
-    has_letter = form.lower() != form.upper()
-    return _SHORTEST <= len(form) <= _LONGEST and form.count(" ") < 2 and form[0].isalnum() and has_letter
+    return (
+        _SHORTEST <= len(form) <= _LONGEST
+        and form.count(" ") < 2
+        and form[0].isalnum()
+        and form.lower() != form.upper()
+    )
 
 
 def _long_form_length(short: str, before: str) -> int:
     """The length of the shortest end of `before` that has the short form's letters, the first opening a word."""
-    letters = [letter for letter in short.lower() if letter.isalnum()]
+    letters = list(filter(str.isalnum, short.lower()))
     lower = before.replace("İ", "I").lower()  # the one character whose small form is longer
     position = len(lower)
     for letter in reversed(letters):
@@ -78,4 +83,4 @@ def _long_form_length(short: str, before: str) -> int:
     long = before[position:]
     words = long.split()
     plausible = len(long) > len(short) and short not in words and len(words) <= min(len(letters) + 5, 2 * len(letters))
-    return len(long) if plausible and not any(end in long for end in _CLAUSE_ENDS) else 0
+    return len(long) if plausible and not _CLAUSE_END.search(long) else 0
