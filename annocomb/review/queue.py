@@ -14,7 +14,7 @@ import pyarrow as pa
 from annocomb.combine.ballots import alone
 from annocomb.combine.consensus.hearing import ENTITIES, RELATIONS, Hearing
 from annocomb.combine.consensus.inference import Fitted
-from annocomb.combine.consensus.rivals import NOTHING, SAME
+from annocomb.combine.consensus.rivals import NOTHING, SAME, Rivals
 from annocomb.combine.decision_file import item_of, quoted
 from annocomb.combine.decisions import Link, Mention, Subject, mentions_of
 from annocomb.combine.overlaps import extents
@@ -38,7 +38,7 @@ _NAMES_SHOWN = 8
 
 @dataclass(frozen=True)
 class Doubts:
-    """For one batch: what stands in the combined corpus, and the chance that this is wrong."""
+    """For one batch: what stands in the combined corpus, and how doubtful that is."""
 
     batch: pa.RecordBatch
     hearing: Hearing
@@ -53,13 +53,18 @@ class Doubts:
         head, tail = election.arguments
         decided = compared(self.hearing.case[ENTITIES]) | self.tagger_earned_a_say
         kept = np.where(decided, entities.kept, election.entities.votes > 0)
-        result[ENTITIES] = kept, entities.confidence, np.abs(kept - entities.confidence)
+        result[ENTITIES] = (
+            kept,
+            entities.confidence,
+            _doubt(kept, entities.confidence, self.hearing.case[ENTITIES].rivals),
+        )
         # The doubt about a relation's entities has rows of its own.
         true = relations.confidence
         in_question = compared(self.hearing.case[RELATIONS]) & kept[head] & kept[tail]
         if self.hearing.gold:
             in_question &= ~np.isin(election.candidates.doc[head], self.hearing.gold.versions.doc)
-        result[RELATIONS] = relations.kept, true, np.abs(relations.kept - true) * in_question
+        doubt = _doubt(relations.kept, true, self.hearing.case[RELATIONS].rivals)
+        result[RELATIONS] = relations.kept, true, doubt * in_question
         return result
 
     def highest(self, count: int) -> list[float]:
@@ -172,6 +177,12 @@ class Doubts:
 def most_doubtful(limit: int, parts: Iterable[list[Row]]) -> list[Row]:
     rows = chain.from_iterable(parts)
     return heapq.nsmallest(limit, rows, key=lambda row: (-row["doubt"], row["doc_id"], row["start"], row["item"]))
+
+
+def _doubt(kept: Mask, true: Floats, rivals: Rivals) -> Floats:
+    """The errors that deciding each item should remove. Accepting a rival mends two, and settles what it replaces."""
+    replaces = rivals.sum_over(kept.astype(float)) > 0
+    return np.clip(np.where(kept, 1 - true - rivals.sum_over(true), true * (1 + replaces)), 0, 1)
 
 
 def _mention(entities: Entities, row: int) -> Mention:

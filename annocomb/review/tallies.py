@@ -36,14 +36,16 @@ def annotator_counts(batch: pa.RecordBatch, hearing: Hearing, fitted: Fitted) ->
             "type": evidence.type[item],
         }
         # A true annotation that only the tagger found is among the unseen ones already.
-        present = belief.true * (evidence.noticed | ~compared(evidence) | (evidence.known == 1)) + belief.unseen
+        present = belief.true * (evidence.noticed | (evidence.known == 1)) + belief.unseen
+        # The belief about a lone annotator's mark is mostly their own word, so their scores go by the tagger's.
+        lone, tagged = ~compared(evidence), np.isin(np.arange(len(evidence)), hearing.tagged)
         counts[f"{task} scores"] = tally(
             keys | {"bucket": bucket[version]},
             marks=evidence.marked,
-            right=to_units(belief.true[item] * evidence.marked),
-            present=to_units(present[item]),
+            right=to_units(np.where(lone, tagged, belief.true)[item] * evidence.marked),
+            present=to_units(np.where(lone, tagged, present)[item]),
         )
-        kind, chance = mistakes(task, evidence, belief, present)
+        kind, chance = mistakes(task, evidence, belief, np.where(lone, belief.true, present))
         counts[f"{task} mistakes"] = tally(
             keys
             | {

@@ -92,8 +92,8 @@ def _notes(annotators: list[Row]) -> list[str]:
     notes = []
     if lone := sum(row["against"] == TAGGER for row in annotators):
         notes.append(
-            f"{counted(lone, 'annotator')} shared no document with another, and had only a tagger trained on the "
-            "corpus to be judged by. Such scores rank people; they do not measure them."
+            f"{counted(lone, 'annotator')} shared no document with another, so their scores are their agreement with "
+            "a tagger trained on the corpus. Those are too low by the tagger's own errors, and serve only to rank."
         )
     if unjudged := sum(row["against"] is None for row in annotators):
         notes.append(f"{counted(unjudged, 'annotator')} had neither another annotator nor a tagger to be judged by.")

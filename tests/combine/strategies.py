@@ -1,10 +1,14 @@
 """Small random corpora in which spans often coincide, nest and cross, and plain views of their versions."""
 
+from dataclasses import replace
+
 from hypothesis import strategies as st
 
 from annocomb.combine.methods import combine_training
 from annocomb.corpus.annotations import Annotations
 from annocomb.corpus.document import Document, Entity, Relation, Span, Version, from_batch, to_batch
+from annocomb.measures.resampling import f1_of
+from annocomb.measures.scoring import score_entities
 
 TEXT = "aa bb cc dd ee ff"
 
@@ -26,7 +30,7 @@ def _version(draw, annotator):
 
 
 @st.composite
-def corpora(draw):
+def small_corpora(draw):
     teams = draw(st.lists(st.lists(st.sampled_from("ABCD"), unique=True), min_size=1, max_size=4))
     return [
         Document(f"d{number}", TEXT, versions=tuple(draw(_version(annotator)) for annotator in team))
@@ -56,3 +60,14 @@ def relation_set(version):
 def marked(version):
     """The continuous entities, as (start, end, type)."""
     return [entity[:3] for entity in version.entities]
+
+
+def generated(recipe):
+    """A generated corpus with its annotators' versions and its truth."""
+    batch = replace(recipe, reference=True).batch()
+    annotations = Annotations.of(batch)
+    return batch, annotations.working(), annotations.gold()
+
+
+def f1(combined, gold, score=score_entities):
+    return f1_of(score(combined, gold).total())

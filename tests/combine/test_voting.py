@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from annocomb.combine.voting import Quorum, character_vote, intersection, union, vote
 from annocomb.corpus.document import Alternative, ConceptRelation, Document, Entity, Relation, Span, Version
 from annocomb.corpus.errors import InputError
-from tests.combine.strategies import TEXT, applied, corpora, entity_set, marked, relation_set
+from tests.combine.strategies import TEXT, applied, entity_set, marked, relation_set, small_corpora
 
 
 def result(rule, *versions):
@@ -38,14 +38,14 @@ def annotated(before, rule):
     return [(old, new.versions[0]) for old, new in zip(before, applied(rule, before), strict=True) if old.versions]
 
 
-@given(corpora())
+@given(small_corpora())
 def test_intersection_is_that_of_the_sets(documents):
     for old, new in annotated(documents, intersection):
         assert entity_set(new) == set.intersection(*map(entity_set, old.versions))
         assert relation_set(new) == set.intersection(*map(relation_set, old.versions))
 
 
-@given(corpora())
+@given(small_corpora())
 def test_union_is_that_of_the_sets_less_crossing_entities(documents):
     for old, new in annotated(documents, union):
         kept = without_crossing(sorted(set.union(*map(entity_set, old.versions))))
@@ -54,7 +54,7 @@ def test_union_is_that_of_the_sets_less_crossing_entities(documents):
         assert relation_set(new) == {relation for relation in relations if set(relation[1:]) <= kept}
 
 
-@given(corpora(), st.integers(1, 3))
+@given(small_corpora(), st.integers(1, 3))
 def test_vote_agrees_with_counting(documents, needed):
     for old, new in annotated(documents, lambda annotations: vote(annotations, Quorum(votes=needed))):
         votes = Counter(entity for version in old.versions for entity in entity_set(version))
@@ -66,7 +66,7 @@ def test_vote_agrees_with_counting(documents, needed):
             assert entity.confidence == pytest.approx(len(who) / len(old.versions))
 
 
-@given(corpora())
+@given(small_corpora())
 def test_character_vote_agrees_with_counting(documents):
     def characters(version):
         return {(at, e.type) for e in version.entities for span in e.spans for at in range(*span)}

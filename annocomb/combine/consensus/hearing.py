@@ -13,7 +13,7 @@ from annocomb.combine.merging import Verdict, merged
 from annocomb.combine.overlaps import extents, survivors
 from annocomb.combine.voting import Quorum
 from annocomb.corpus.annotations import Annotations, Entities
-from annocomb.corpus.arrays import Floats
+from annocomb.corpus.arrays import Floats, Ints
 from annocomb.corpus.hashing import Hashes
 from annocomb.measures.spans import find, overlapping
 from annocomb.text.tokens import Tokens
@@ -21,13 +21,12 @@ from annocomb.text.tokens import Tokens
 ENTITIES, RELATIONS = "entities", "relations"
 
 # F1 is highest when what is kept has at least about half of F1 as its chance of being right.
-KEPT_FROM = 0.35
+_KEPT_FROM = 0.4
 # What half of the annotators marked goes only on strong evidence: two cannot tell a miss from a false mark.
 _BACKED_KEPT_FROM = 0.1
-_PROPOSED_FROM = 0.35
 # The model takes mistakes to be independent, which real ones are not. Confidences have their log odds divided by this.
-_OVERCONFIDENCE = 2
-_TAGGER_DOUBT = 0.05  # added to a tagger's probabilities, which are too sure of themselves
+_OVERCONFIDENCE = 2.5
+_TAGGER_DOUBT = 0.02  # added to a tagger's probabilities, which are too sure of themselves
 
 
 class Opinion(NamedTuple):
@@ -51,6 +50,7 @@ class Hearing:
     election: Election
     case: Case
     gold: Annotations | None
+    tagged: Ints  # the candidates that the tagger would mark
 
     @classmethod
     def of(
@@ -64,18 +64,15 @@ class Hearing:
     ) -> "Hearing":
         """`gold` has at most one version of a document, and only of documents in `annotations`."""
         proposals = [gold.entities] if gold else []
-        proposals += [opinion.at_least(_PROPOSED_FROM)] if opinion else []
+        proposals += [opinion.at_least(_KEPT_FROM)] if opinion else []
         election = Election(annotations, proposals, census.abstentions)
         evidence = entity_evidence(election, tokens, doc_keys)
         if opinion:
             evidence = _advised(evidence, election, opinion)
-        if opinion and not census.compared:
-            evidence = replace(
-                evidence, teaches=election.entities.voices > 0
-            )  # the tagger is all that there is to go by
         if gold:
             evidence = evidence.anchored(np.isin(election.candidates.doc, gold.versions.doc), election.proposed[0])
-        return cls(election, {ENTITIES: evidence, RELATIONS: relation_evidence(election, doc_keys)}, gold)
+        case = {ENTITIES: evidence, RELATIONS: relation_evidence(election, doc_keys)}
+        return cls(election, case, gold, election.proposed[-1] if opinion else np.zeros(0, np.int64))
 
     def verdicts(self, fitted: Fitted) -> tuple[Verdict, Verdict]:
         """On entities, and on relations given their entities."""
@@ -116,7 +113,7 @@ def _advised(evidence: Evidence, election: Election, opinion: Opinion) -> Eviden
 
 def _verdict(ballot: Ballot, evidence: Evidence, true: Floats) -> Verdict:
     true = np.round(true, 9)  # so that exact ties are not settled by the order of a sum
-    alive = (true >= np.where(ballot.share >= 0.5, _BACKED_KEPT_FROM, KEPT_FROM)) & (ballot.voices > 0)
+    alive = (true >= np.where(ballot.share >= 0.5, _BACKED_KEPT_FROM, _KEPT_FROM)) & (ballot.voices > 0)
     unanimous = ballot.votes == ballot.voices
     return Verdict(survivors(alive, true + unanimous, evidence.rivals.item, evidence.rivals.rival), _calibrated(true))
 

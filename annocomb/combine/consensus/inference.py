@@ -18,7 +18,8 @@ from annocomb.corpus.counts import Counts
 # Fitting stops early on purpose: run to convergence, it starts to trust the errors that annotators share.
 ROUNDS = 4
 # Annotators overlook the same things, so k silences weigh as k to this power independent ones.
-_SILENCE_POWER = 0.9
+# The discount stops growing at a handful, or the silence of a large crowd would count for nothing.
+_SILENCE_POWER, _HANDFUL = 0.8, 8
 
 # Each of these holds one thing for entities and one for relations.
 Case = dict[str, Evidence]
@@ -50,7 +51,7 @@ class Model:
 
         presence, reading = self.priors.log_odds(evidence.cues, reliability.type_share[kind])
         reading += evidence.reading + np.log(reliability.type_share[kind]) + total(logs.form, responded)
-        discount = np.maximum(evidence.per_item(~responded), 1) ** (_SILENCE_POWER - 1)
+        discount = np.clip(evidence.per_item(~responded), 1, _HANDFUL) ** (_SILENCE_POWER - 1)
         if_true = reading + total(logs.mark_if_true, responded) + discount * total(logs.silence_if_true, ~responded)
         if_decoy = reading + total(logs.mark_if_decoy, responded) + total(logs.silence_if_decoy, ~responded)
         if_decoy += np.log(reliability.decoys_per_true[kind]) - presence - evidence.presence
@@ -64,10 +65,9 @@ class Model:
         true = np.where(known, evidence.known, true)
         nothing_there = (true + rivals.sum_over(true) == 0) / (1 + rivals.sum_over(np.ones(len(true))))
         decoy = np.where(known, nothing_there, decoy)
-        several = np.bincount(evidence.item, minlength=len(true)) > 1
         odds_of_all_silent = 1 / np.expm1(np.clip(-total(logs.silence_if_true), np.log(2), 50))
         fools_someone = -np.expm1(np.minimum(total(logs.silence_if_decoy), -1e-3))
-        return Belief(true, decoy, true * odds_of_all_silent * (~known & several), decoy / fools_someone)
+        return Belief(true, decoy, true * odds_of_all_silent * ~known, decoy / fools_someone)
 
 
 Fitted = dict[str, Model]

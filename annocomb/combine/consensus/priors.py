@@ -16,11 +16,9 @@ SLOTS = 2**19
 # A document hears from the folds of documents other than its own, so that no candidate vouches for itself.
 FOLDS = 8
 
-# These tell whether anything is there, and overlap in what they know, hence the powers below 1.
-_PRESENCE = {STRING: 1.0, SHAPE: 0.5, ECHO: 0.5, ARGUMENTS: 0.5}
-# These tell where it begins and ends.
-_EDGES = (LEFT_EDGE, RIGHT_EDGE)
-_PRESENCE_SHRINKAGE, _EDGE_SHRINKAGE = 2.0, 5.0
+_PRESENCE = (STRING, SHAPE, ECHO, ARGUMENTS)  # these tell whether anything is there,
+_EDGES = (LEFT_EDGE, RIGHT_EDGE)  # and these where it begins and ends
+_SHRINKAGE = 2.0  # cases
 
 
 @dataclass(frozen=True)
@@ -63,18 +61,18 @@ class Priors:
         presence, reading = np.zeros((2, len(type_share)))
         for cue, counts in seen.items():
             if cue in _PRESENCE:
-                presence += _PRESENCE[cue] * self._surprise(cue, counts, _PRESENCE_SHRINKAGE)
+                presence += self._surprise(cue, counts)
             elif cue in _EDGES:
-                reading += self._surprise(cue, counts, _EDGE_SHRINKAGE)
+                reading += self._surprise(cue, counts)
         if STRING in seen:
-            as_this_type = seen[TYPED_STRING][0] / type_share + _PRESENCE_SHRINKAGE
-            reading += np.log(as_this_type / (seen[STRING][0] + _PRESENCE_SHRINKAGE))
+            as_this_type = seen[TYPED_STRING][0] / type_share + _SHRINKAGE
+            reading += np.log(as_this_type / (seen[STRING][0] + _SHRINKAGE))
         return presence, reading
 
-    def _surprise(self, cue: int, counts: Floats, shrinkage: float) -> Floats:
+    def _surprise(self, cue: int, counts: Floats) -> Floats:
         """The log odds of yes for these keys, less those for the cue as a whole."""
         whole = self._between(np.array([cue * SLOTS * FOLDS]), np.array([(cue + 1) * SLOTS * FOLDS])) + 1
-        yes, no = np.log(counts / (whole / whole.sum()) + shrinkage)
+        yes, no = np.log(counts / (whole / whole.sum()) + _SHRINKAGE)
         return yes - no
 
     def _between(self, low: Ints, high: Ints) -> Floats:

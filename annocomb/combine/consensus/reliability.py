@@ -13,12 +13,11 @@ from annocomb.corpus.arrays import Floats, Ints
 
 # What is assumed of an annotator before any data. All annotators together are shrunk towards it,
 # and each one towards all, with the weight of this many cases.
-_SHRINKAGE = 20.0
-_NOTICES_TRUE, _NOTICES_DECOY = 0.6, 0.05
+_SHRINKAGE = 5.0
+_NOTICES_TRUE, _NOTICES_DECOY = 0.6, 0.2
 _EXTENTS = np.array([0.9, 0.05, 0.05])
 _KEEPS_TYPE, _KEEPS_TYPE_WITH_OTHER_EXTENT = 0.9, 0.7
-_DECOYS_PER_TRUE = 1.0
-_ATTENTION_SHRINKAGE = 3.0
+_DECOYS_PER_TRUE = 0.5
 
 
 class Likelihoods(NamedTuple):
@@ -63,7 +62,7 @@ class Reliability:
 
         def odds_by_level(hits: Floats) -> Floats:
             yes, no = (dense((people, ATTENTION_LEVELS), (who, level), part) for part in (hits, chances - hits))
-            return (yes + _ATTENTION_SHRINKAGE) / (no + _ATTENTION_SHRINKAGE)
+            return (yes + _SHRINKAGE) / (no + _SHRINKAGE)
 
         extents = dense((people, kinds, NOTHING + 1), (who, kind, extent), true)[..., :NOTHING]
         confusion = dense((people, kinds, kinds), (who, kind, said), true * (extent == SAME))
