@@ -4,6 +4,7 @@ python3 dev.py annocomb demo
 python3 dev.py pytest
 """
 
+import compileall
 import hashlib
 import os
 import subprocess
@@ -26,6 +27,7 @@ def install() -> None:
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     pip = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--no-deps"]
     subprocess.run([*pip, "--requirement", LOCK, "--editable", ROOT], check=True, stdout=sys.stderr)
+    compileall.compile_dir(ROOT / "annocomb", quiet=1)
     stamp.write_text(wanted)
 
 

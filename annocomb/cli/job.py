@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from pkgutil import resolve_name
 from typing import Any
 
 import click
 
-from annocomb.corpus.errors import InputError
+from annocomb.corpus.errors import InputError, require_choice
 
 
 class Writes(Enum):
@@ -36,6 +37,21 @@ class NamedInput(Input):
         return f"{name}={locate(path)}" if path else value
 
 
+class OneOf(click.ParamType):
+    """One of the names in "module:attribute", which is imported only when there is a value to check."""
+
+    name = "name"
+
+    def __init__(self, names: str, what: str, *also: str) -> None:
+        self.names, self.what, self.also = names, what, also
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        try:
+            return require_choice(value, (*self.also, *resolve_name(self.names)), self.what)
+        except InputError as error:
+            self.fail(str(error), param, ctx)
+
+
 class Listed(click.ParamType):
     """Values separated by commas, as a tuple."""
 
@@ -50,6 +66,8 @@ class Listed(click.ParamType):
 
 
 INPUT, NAMED_INPUT = Input(), NamedInput()
+LEARNER = OneOf("annocomb.learn.taggers:LEARNERS", "learner")
+METHOD = OneOf("annocomb.combine.methods:METHODS", "method")
 
 
 def option(*names: str, help: str, **settings: Any) -> click.Option:

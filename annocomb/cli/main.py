@@ -20,9 +20,6 @@ class _JobsInOrder(click.Group):
 
 
 def _run(job: Job, /, **options: Any) -> None:
-    from annocomb.cli.startup import keep_pandas_out_of_pyarrow
-
-    keep_pandas_out_of_pyarrow()
     from annocomb.cli.execution import execute
     from annocomb.corpus.errors import InputError
     from annocomb.report.terminal import print_result
@@ -60,6 +57,11 @@ annocomb = click.version_option(__version__, message="%(version)s")(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and not {"-h", "--help", "--version"} & set(arguments):
+        from annocomb.cli.startup import keep_pandas_out_of_pyarrow
+
+        keep_pandas_out_of_pyarrow()
     annocomb.main(arguments, prog_name="annocomb")
 
 

@@ -51,7 +51,7 @@ def summed(table: pa.Table, by: Iterable[str] | None = None) -> pa.Table:
         total = np.zeros(len(first) if keys else 1, np.int64)
         np.add.at(total, group, table[name].to_numpy())
         columns[name] = pa.array(total)
-    return pa.table(columns)
+    return pa.table(columns).select(table.column_names) if by is None else pa.table(columns)
 
 
 def add_counts(parts: Iterable[Counts]) -> Counts:

@@ -2,6 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -9,6 +12,8 @@ import pyarrow as pa
 from pyarrow import fs
 
 from annocomb.corpus.errors import InputError
+
+_LISTINGS: ContextVar[dict[str, dict[str, fs.FileInfo] | None]] = ContextVar("listings")
 
 
 def is_remote(location: str) -> bool:
@@ -50,7 +55,25 @@ def list_files(location: str) -> dict[str, int]:
     return {name: info.size for name, info in file_infos(location).items()}
 
 
+@contextmanager
+def listed_once(inputs: Iterable[str]) -> Iterator[None]:
+    """Keep the listings of a job's inputs while it runs: each takes seconds for a few hundred thousand files."""
+    token = _LISTINGS.set(dict.fromkeys(inputs))
+    try:
+        yield
+    finally:
+        _LISTINGS.reset(token)
+
+
 def file_infos(location: str) -> dict[str, fs.FileInfo]:
+    listings = _LISTINGS.get(None) or {}
+    listing = listings.get(location) or _listing(location)
+    if location in listings:
+        listings[location] = listing
+    return listing
+
+
+def _listing(location: str) -> dict[str, fs.FileInfo]:
     system, path = resolve(location)
     info = system.get_file_info(path)
     if info.type == fs.FileType.NotFound:
@@ -58,7 +81,8 @@ def file_infos(location: str) -> dict[str, fs.FileInfo]:
     if info.is_file:
         return {"": info}
     found = system.get_file_info(fs.FileSelector(path, recursive=True))
-    return dict(sorted((info.path[len(path) :].lstrip("/"), info) for info in found if info.is_file))
+    by_name = {info.path[len(path) :].lstrip("/"): info for info in found if info.is_file}
+    return {name: by_name[name] for name in sorted(by_name)}
 
 
 def matching(location: str) -> dict[str, fs.FileInfo]:
@@ -76,7 +100,7 @@ def join(folder: str, relative: str) -> str:
 
 def is_hidden(relative: str) -> bool:
     """Whether Spark and pyarrow pass over this file when they read its folder."""
-    return any(part.startswith((".", "_")) for part in relative.split("/"))
+    return relative.startswith((".", "_")) or "/." in relative or "/_" in relative
 
 
 def open_input(location: str) -> pa.NativeFile:

@@ -22,6 +22,9 @@ class Engine(Protocol):
     ) -> Dataset:
         """A dataset with one partition for each task, whose rows `produce` makes where the partition is needed."""
 
+    def close(self) -> None:
+        """Free what its datasets have cached."""
+
 
 def under_spark_submit() -> bool:
     return "PYSPARK_GATEWAY_PORT" in os.environ

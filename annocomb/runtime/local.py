@@ -96,3 +96,6 @@ class LocalEngine:
         self, tasks: Sequence[T], produce: Callable[[T], Iterable[pa.RecordBatch]], schema: pa.Schema
     ) -> LocalDataset:
         return LocalDataset([partial(produce, task) for task in tasks], schema)
+
+    def close(self) -> None:
+        """Cached rows go with the datasets that hold them."""

@@ -29,11 +29,12 @@ def corpus_files(location: str) -> list[str]:
     """The Parquet files of the corpus stored there, or none if the location holds something else."""
     if not paths.exists(location):
         return []
-    names = paths.list_files(location)
+    names = paths.file_infos(location)
     if UNFINISHED in names:
         raise OSError(f"{location} is being replaced, or its writer was killed. Wait, or run that job again.")
-    files = [paths.join(location, name) for name in names if not paths.is_hidden(name)]
-    if not files or not all(file.endswith(".parquet") for file in files):
+    if not all((name or location).endswith(".parquet") or paths.is_hidden(name) for name in names):
+        return []
+    if not (files := [paths.join(location, name) for name in names if not paths.is_hidden(name)]):
         return []
     written = read_manifest(location) if MANIFEST in names else None
     for name in written["files"] if written else ():

@@ -4,7 +4,7 @@ import pickle
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import pyarrow as pa
@@ -42,6 +42,7 @@ class SparkDataset(PartitionedDataset):
     stage: Stage
     schema: pa.Schema
     partitions: int | None  # None leaves the size of a shuffle to Spark
+    persisted: list[DataFrame] = field(default_factory=list)  # shared with the engine, which frees them
 
     @classmethod
     def of_corpus(cls, frame: DataFrame) -> "SparkDataset":
@@ -68,11 +69,12 @@ class SparkDataset(PartitionedDataset):
     def cached(self) -> "SparkDataset":
         # Whole batches as opaque values: the JVM would otherwise convert every nested row, both ways.
         stored = self._pickled(lambda _, batches: map(compacted, batches)).persist(StorageLevel.DISK_ONLY)
-        return SparkDataset(stored, _unpickled, self.schema, self.partitions)
+        self.persisted.append(stored)
+        return replace(self, source=stored, stage=_unpickled)
 
     def _then(self, stage: Stage, schema: pa.Schema) -> "SparkDataset":
         earlier = self.stage
-        return SparkDataset(self.source, lambda batches: stage(earlier(batches)), schema, self.partitions)
+        return replace(self, stage=lambda batches: stage(earlier(batches)), schema=schema)
 
     def _each_partition(self, function: Callable[[int, Batches], T]) -> Iterator[T]:
         with input_errors_restored():
@@ -87,9 +89,11 @@ class SparkDataset(PartitionedDataset):
 
     def _read_back(self, frame: DataFrame, partitions: int | None) -> "SparkDataset":
         schema = self.schema
-        return SparkDataset(
-            frame, lambda batches: (batch.cast(schema) for batch in resized(batches)), schema, partitions
-        )
+
+        def stage(batches: Batches) -> Batches:
+            return (batch.cast(schema) for batch in resized(batches))
+
+        return replace(self, source=frame, stage=stage, partitions=partitions)
 
     def _pickled(self, function: Callable[[int, Batches], Iterable[object]]) -> DataFrame:
         stage = self.stage
@@ -103,6 +107,11 @@ class SparkDataset(PartitionedDataset):
         return self.source.mapInArrow(run, "value binary")
 
 
+def frame_of(rows: Dataset) -> DataFrame:
+    assert isinstance(rows, SparkDataset)
+    return rows.frame()
+
+
 def _unpickled(batches: Batches) -> Batches:
     return (pickle.loads(value.as_buffer()) for batch in batches for value in batch["value"])
 
@@ -110,6 +119,7 @@ def _unpickled(batches: Batches) -> Batches:
 @dataclass(frozen=True)
 class SparkEngine:
     spark: SparkSession
+    persisted: list[DataFrame] = field(default_factory=list)
 
     def generate(
         self, tasks: Sequence[T], produce: Callable[[T], Iterable[pa.RecordBatch]], schema: pa.Schema
@@ -123,4 +133,8 @@ class SparkEngine:
                     yield from produce(pickle.loads(shared.value[number]))
 
         partitions = max(len(tasks), 1)
-        return SparkDataset(self.spark.range(0, len(tasks), 1, partitions), run, schema, partitions)
+        return SparkDataset(self.spark.range(0, len(tasks), 1, partitions), run, schema, partitions, self.persisted)
+
+    def close(self) -> None:
+        while self.persisted:
+            self.persisted.pop().unpersist()

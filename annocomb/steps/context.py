@@ -1,5 +1,6 @@
 """What every job is given besides its own options."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,7 @@ class Context:
     skip_bad: bool = False
     out: str | None = None  # where to write; it is moved to `target` when the job has succeeded
     target: str | None = None  # the user's --out, for messages and for what must outlive a failed run
+    datasets: Mapping[str, Dataset] = field(default_factory=dict)  # a caller's own rows, by the location they stand at
 
     @property
     def output(self) -> str:
@@ -42,7 +44,9 @@ class Context:
 
         An export of annotations alone takes its texts from `texts_from`.
         """
-        if files := corpus_files(location):
+        if location in self.datasets:
+            corpus = self.datasets[location]
+        elif files := corpus_files(location):
             corpus = read_corpus(self.engine, files)
         else:
             from annocomb.steps.importing import read_export

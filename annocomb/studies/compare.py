@@ -5,10 +5,9 @@ from itertools import product
 
 import numpy as np
 
-from annocomb.combine.methods import METHODS, PAPER_METHODS
-from annocomb.corpus.errors import InputError, require_choice
+from annocomb.combine.methods import PAPER_METHODS
+from annocomb.corpus.errors import InputError
 from annocomb.corpus.hashing import derive_seed
-from annocomb.learn.taggers import LEARNERS
 from annocomb.steps.context import Context
 from annocomb.steps.result import Result
 from annocomb.studies.compare_findings import Contest, findings
@@ -27,7 +26,6 @@ def run(
     folds: int,
     seeds: int,
 ) -> Result:
-    require_choice(learner, LEARNERS, "learner")
     methods = _expanded(methods)
     experiment = Experiment.load(context, corpus, test)
     experiment.require_annotators(prefer or ())
@@ -53,8 +51,7 @@ def run(
     return findings(contests, context.seed, used, experiment.notes)
 
 
-def _expanded(methods: Sequence[str]) -> list[str]:
-    names = [require_choice(method, ("paper", *METHODS), "method") for method in methods]
+def _expanded(names: Sequence[str]) -> list[str]:
     if not names:
         raise InputError("--methods names no method.")
     return list(dict.fromkeys(method for name in names for method in (PAPER_METHODS if name == "paper" else [name])))

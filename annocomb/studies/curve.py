@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annocomb.combine.methods import METHODS
 from annocomb.corpus.arrays import Ints, Mask, group_ids
-from annocomb.corpus.errors import InputError, require_choice
+from annocomb.corpus.errors import InputError
 from annocomb.corpus.hashing import derive_seed, hash_strings, mix
-from annocomb.learn.taggers import LEARNERS
 from annocomb.measures.significance import f1_by_document
 from annocomb.steps.context import Context
 from annocomb.steps.result import Result
@@ -39,8 +37,6 @@ def run(
     cost_again: float | None,
     budget: float | None,
 ) -> Result:
-    require_choice(learner, LEARNERS, "learner")
-    require_choice(method, METHODS, "method")
     costs = _costs(cost_new, cost_again, budget)
     experiment = Experiment.load(context, corpus, test)
     experiment.require_annotators(prefer or ())

@@ -28,7 +28,8 @@ class Curve:
         return float(self.amounts[:, -1].mean())
 
     def levels(self) -> list[Estimate]:
-        return [estimate(point) for point in self.f1.swapaxes(0, 1)]
+        found = map(estimate, self.f1.swapaxes(0, 1))
+        return [level._replace(low=max(level.low, 0.0), high=min(level.high, 1.0)) for level in found]
 
     def gains(self) -> list[Estimate]:
         """At each point, the gain since the first."""

@@ -31,6 +31,11 @@ def test_counts_add_up_however_rows_are_divided(parts):
     assert {row["word"]: row["n"] for row in total["words"].to_pylist()} == Counter(w for part in parts for w in part)
 
 
+def test_many_counts_add_up_whatever_the_order_of_their_columns():
+    part = {"t": pa.table({"n": np.ones(150_000, np.int64), "key": np.arange(150_000, dtype=np.int32) % 2})}
+    assert add_counts([part] * 3)["t"]["n"].to_pylist() == [225_000, 225_000]
+
+
 @given(st.text("'=+-@ \t\ra1"))
 def test_no_cell_is_a_formula_and_every_cell_comes_back(value):
     assert not as_text(value).lstrip().startswith(("=", "+", "-", "@"))

@@ -99,7 +99,7 @@ def test_without_multiple_annotation_there_is_the_size_curve(tmp_path, cli, spar
     result = cli.json("curve", tmp_path / "corpus", "--repeats", 2, "--out", tmp_path / "out")
     assert result["answers"][0].startswith("No training document has more than one version")
     assert {row["curve"] for row in result["points"]} == {"size"}
-    assert result["points"][0]["high"] < result["points"][-1]["f1"]
+    assert result["points"][0]["f1"] + 0.1 < result["points"][-1]["f1"]
 
 
 def test_a_budget_needs_its_costs(tmp_path, cli):

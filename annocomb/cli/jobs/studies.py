@@ -2,7 +2,7 @@
 
 import click
 
-from annocomb.cli.job import INPUT, Job, Listed, Writes, corpus_argument, option
+from annocomb.cli.job import INPUT, LEARNER, METHOD, Job, Listed, OneOf, Writes, corpus_argument, option
 
 _COUNT = click.IntRange(1)
 _COST = click.FloatRange(0, min_open=True)
@@ -14,7 +14,7 @@ _TRIALS = [
         type=Listed(click.Choice(["entities", "relations"])),
         help="entities, relations or both. By default, each that the corpus has.",
     ),
-    option("--learner", default="crf", help="The entity tagger, as for `train`."),
+    option("--learner", type=LEARNER, default="crf", help="The entity tagger, as for `train`."),
     option("--prefer", type=Listed(), help="The order of annotators for the method 'consistent'."),
 ]
 
@@ -26,7 +26,12 @@ COMPARE = Job(
     Writes.RESULTS,
     [
         *_TRIALS,
-        option("--methods", type=Listed(), default="paper,consensus", help="Methods of `combine`; 'paper' is seven."),
+        option(
+            "--methods",
+            type=Listed(OneOf(METHOD.names, "method", "paper")),
+            default="paper,consensus",
+            help="Methods of `combine`; 'paper' is seven.",
+        ),
         option("--folds", type=click.IntRange(2), default=5, help="Cross-validation folds, if nothing is held out."),
         option("--seeds", type=click.IntRange(2), default=3, help="Trainings of each model, to measure their chance."),
     ],
@@ -42,7 +47,7 @@ CURVE = Job(
         option("--batches", type=_COUNT, default=10, help="Steps in which each group is added back."),
         option("--repeats", type=click.IntRange(2), default=20, help="Random orders to average over."),
         option("--unit", type=click.Choice(["tokens", "documents"]), default="tokens", help="What the arms match in."),
-        option("--method", default="all", help="How a document's versions are combined for training."),
+        option("--method", type=METHOD, default="all", help="How a document's versions are combined for training."),
         option(
             "--test-share",
             type=click.FloatRange(0, 1, min_open=True, max_open=True),

@@ -1,0 +1,38 @@
+import re
+
+import pytest
+
+from annocomb import api
+from annocomb.corpus.document import from_batch
+from annocomb.corpus.schema import conform
+from tests.processes import ROOT
+from tests.support import load
+
+
+def test_the_documented_examples_run(tmp_path, monkeypatch, spark):
+    monkeypatch.chdir(tmp_path)
+    # The JVM keeps the working directory that it started in.
+    code = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.S))
+    exec(code.replace('parquet("voted")', f"parquet({str(tmp_path / 'voted')!r})"), {})
+    assert (tmp_path / "model").is_dir()
+
+
+@pytest.mark.parametrize(
+    ("job", "options"),
+    [
+        ("combine", {"tagger_rounds": 0}),
+        ("combine", {"method": "one-random", "seed": 3}),
+        ("condense", {"fraction": 0.5}),
+    ],
+)
+def test_a_transform_gives_what_its_job_writes(tmp_path, spark, job, options):
+    api.run("generate", documents=30, out=tmp_path / "corpus")
+    api.run(job, tmp_path / "corpus", out=tmp_path / "out", **options)
+    frame = spark.read.parquet(str(tmp_path / "corpus")).repartition(3).transform(getattr(api, job), **options)
+    (batch,) = frame.orderBy("doc_id").toArrow().combine_chunks().to_batches()
+    assert from_batch(conform(batch)) == load(tmp_path / "out")
+
+
+def test_a_misspelt_option_is_named():
+    with pytest.raises(api.InputError, match="Did you mean 'fail-under'"):
+        api.run("agreement", "corpus", fail_undr=0.5)
