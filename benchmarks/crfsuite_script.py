@@ -1,9 +1,9 @@
 """The peer of `train` and `tag`: the script that a careful user of sklearn-crfsuite would write.
 
-    python crfsuite_script.py train CORPUS MODEL
+    python crfsuite_script.py train CORPUS MODEL ALGORITHM ITERATIONS
     python crfsuite_script.py tag CORPUS MODEL OUT
 
-It computes a word's features once, trains with the fastest algorithm, and imports nothing from annocomb.
+It computes a word's features once, and imports nothing from annocomb.
 """
 
 import re
@@ -61,10 +61,10 @@ def labels(tokens, entities):
     return tags
 
 
-def train(corpus, model):
+def train(corpus, model, algorithm, iterations):
     rows = pq.read_table(corpus, columns=["text", "versions"]).to_pylist()
     sentences = [list(TOKEN.finditer(row["text"])) for row in rows]
-    CRF(algorithm="pa", max_iterations=10, model_filename=model).fit(
+    CRF(algorithm=algorithm, max_iterations=int(iterations), model_filename=model).fit(
         (features([token[0] for token in tokens]) for tokens in sentences),
         (labels(tokens, row["versions"][0]["entities"]) for tokens, row in zip(sentences, rows, strict=True)),
     )

@@ -3,7 +3,8 @@
     python -m benchmarks.tagger [--quick | --complete]
 
 CRFsuite's iterations all cost about the same, so only the first few are run and the rest are added by proportion.
---complete runs all of them on the corpus as it is, and gives each trainer's F1 on the test set.
+--complete runs all of them on the corpus as it is, and gives each trainer's F1 on the test set;
+the script that goes from raw text then trains by L-BFGS instead of by its fastest trainer.
 """
 
 import argparse
@@ -113,7 +114,7 @@ def fitting(batch, gold, iterations, folder, test=None):
         yield row
 
 
-def end_to_end(train, sentences, folder):
+def end_to_end(train, sentences, algorithm, folder):
     """Whole processes, start-up included, with kernels already compiled."""
     abstracts = read("silver-genes").slice(0, sentences // 8)
     texts, spans = abstracts["text"].to_pylist(), tokenize(abstracts).sentence_spans()
@@ -124,7 +125,7 @@ def end_to_end(train, sentences, folder):
     jobs = {
         f"train on {len(train):,} sentences": (
             ("train", f"{folder}/train", "--out", f"{folder}/model"),
-            ("train", f"{folder}/train", f"{folder}/peer"),
+            ("train", f"{folder}/train", f"{folder}/peer", algorithm, TRAINERS[algorithm][0]),
         ),
         f"tag {len(raw):,} sentences": (
             ("tag", f"{folder}/raw", "--model", f"{folder}/model", "--out", f"{folder}/tagged"),
@@ -135,6 +136,7 @@ def end_to_end(train, sentences, folder):
         ours, peer = annocomb(*arguments, cores=1), process(*script, *peer_arguments, cores=1)
         yield {
             "job": job,
+            "trainer": algorithm,
             "ours, s": ours.seconds,
             "script, s": peer.seconds,
             "ratio": peer.seconds / ours.seconds,
@@ -154,13 +156,14 @@ def main():
         if options.complete:
             rows = list(fitting(train, Annotations.of(train), None, folder, read("bc2gm/test")))
             show("Fitting, all iterations", rows, percent=["our F1", "its F1"])
-            return
-        rows = list(fitting(train, Annotations.of(train), 3, folder))
-        for types, part in ((9, train.slice(0, 5000)), (50, train.slice(0, 2000))):
-            rows += fitting(part, with_types(part, types), 2, folder)
-        show("Fitting on the same features, in CPU time", rows)
+        else:
+            rows = list(fitting(train, Annotations.of(train), 2, folder))
+            for types, part in ((9, train.slice(0, 5000)), (50, train.slice(0, 2000))):
+                rows += fitting(part, with_types(part, types), 2, folder)
+            show("Fitting on the same features, in CPU time", rows)
         new_tagger().fit(features := extract(train[:50]), Annotations.of(train[:50])).predict(features, np.arange(1))
-        show("From raw text", list(end_to_end(train, 1000 if options.quick else 100_000, folder)))
+        sentences, algorithm = 1000 if options.quick else 100_000, "lbfgs" if options.complete else "pa"
+        show("From raw text", list(end_to_end(train, sentences, algorithm, folder)))
 
 
 if __name__ == "__main__":

@@ -7,22 +7,25 @@ import numpy as np
 import pyarrow as pa
 
 from annocomb.corpus.annotations import Annotations
+from annocomb.corpus.arrays import Names
+from annocomb.corpus.counts import tally
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import InputError, require_choice
+from annocomb.corpus.schema import HELD_OUT_SPLITS
 from annocomb.learn.features import extract
 from annocomb.learn.lexicon import Lexicon
 from annocomb.learn.limits import MOST_CHARACTERS, collect_for_training
 from annocomb.learn.model import Model
 from annocomb.learn.relations.classifier import RelationClassifier, prepare
 from annocomb.learn.storage import save_model
-from annocomb.learn.taggers import new_tagger
+from annocomb.learn.taggers import CRF, new_tagger
 from annocomb.learn.word_classes import learn_word_classes
 from annocomb.silver.splits import in_splits, spared_splits
 from annocomb.steps.context import Context
 from annocomb.steps.result import Result, Table
 from annocomb.steps.wording import counted
 from annocomb.text.dictionary import Dictionary
-from annocomb.text.tokens import Tokens
+from annocomb.text.tokens import Tokens, tokenize
 
 
 def run(
@@ -32,50 +35,53 @@ def run(
     splits: Sequence[str] | None,
     gazetteer: Sequence[str],
     unlabelled: str | None,
+    silver: str | None,
+    repair: bool,
 ) -> Result:
     tagger = new_tagger(learner, context.seed)
-    documents, notes = _training_documents(context.open(corpus).cached(), splits)
+    if silver and learner != CRF:
+        raise InputError(f"--silver needs --learner {CRF}, the one that can go on from earlier weights.")
+    source = context.open(corpus).cached()
+    documents, held_out, notes = _divided(source, splits)
+    if repair and not silver:
+        documents = _repaired(documents, context.seed)
     batch = collect_for_training(documents)
-    stored = Annotations.of(batch)
-    annotations = stored.working()
-    if not len(annotations.entities):
-        raise InputError(f"{corpus}: there is no entity to train on, in {counted(len(batch), 'annotated document')}.")
-    if references := int((stored.versions.finished & ~stored.versions.working).sum()):
-        notes.append(
-            f"Left out {counted(references, 'reference version')} of documents that annotators did too. "
-            "To train on references, name them with --annotators."
-        )
+    annotations = _versions_to_learn(batch, corpus, notes)
 
-    lexicon = Lexicon(
-        learn_word_classes(context.open(unlabelled, every_annotator=True).cached(), context.seed)
-        if unlabelled
-        else None,
-        _gazetteer(gazetteer),
-    )
-    features = extract(batch, lexicon)
-    tagger.fit(features, annotations)
+    lexicon = _lexicon(context, gazetteer, unlabelled)
+    if silver:
+        from annocomb.silver.transfer import transfer
+
+        labelled = context.open(silver, every_annotator=True).cached()
+        labelled = _repaired(labelled, context.seed) if repair else labelled
+        spared = collect_for_training(held_out)
+        tagger, lexicon = transfer(batch, annotations, labelled, lexicon=lexicon, held_out=spared, seed=context.seed)
+        tokens = tokenize(batch, split_given=True)
+    else:
+        features = extract(batch, lexicon)
+        tagger, tokens = tagger.fit(features, annotations), features.tokens
     if not tagger.chains:
         raise InputError(f"{corpus}: no entity can be learnt ({_by_reason(tagger.unrepresented)}).")
+
     relations = None
     if len(annotations.relations):
-        relations = RelationClassifier(context.seed).fit(prepare(batch, features.tokens), annotations)
+        relations = RelationClassifier(context.seed).fit(prepare(batch, tokens), annotations)
     model = Model(tagger, lexicon, relations)
     save_model(model, context.output)
-    return _result(model, features.tokens, annotations, notes)
+    return _result(model, tokens, annotations, notes)
 
 
-def _training_documents(corpus: Dataset, splits: Sequence[str] | None) -> tuple[Dataset, list[str]]:
-    """The annotated documents of the splits that may be trained on, and a note on the others."""
+def _divided(corpus: Dataset, splits: Sequence[str] | None) -> tuple[Dataset, Dataset, list[str]]:
+    """The annotated documents that may be trained on, those of the splits that may not, and a note on the latter."""
     if splits:
-        present = corpus.reduce(
-            lambda batch: set(batch["split"].drop_null().to_pylist()), lambda sets: set().union(*sets)
-        )
+        present = corpus.sum(lambda batch: {"splits": tally({"name": Names.of(batch["split"].fill_null(""))})})
         for name in splits:
-            require_choice(name, sorted(present), "split")
-    spared = () if splits else spared_splits(corpus)
-    held_out = corpus.reduce(lambda batch: int(in_splits(batch, spared).sum()), sum) if spared else 0
-    note = f"Left out {counted(held_out, 'document')} of held-out splits. To train on them, name them with --splits."
-    return corpus.map(partial(_trainable, splits, spared)), [note] if held_out else []
+            require_choice(name, list(filter(None, present["splits"]["name"].to_pylist())), "split")
+    spared = [name for name in HELD_OUT_SPLITS if name not in splits] if splits else spared_splits(corpus)
+    held_out = corpus.map(lambda batch: batch.filter(in_splits(batch, spared)))
+    count = held_out.reduce(len, sum) if spared and not splits else 0
+    note = f"Left out {counted(count, 'document')} of held-out splits. To train on them, name them with --splits."
+    return corpus.map(partial(_trainable, splits, spared)), held_out, [note] if count else []
 
 
 def _trainable(splits: Sequence[str] | None, spared: Sequence[str], batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -84,12 +90,34 @@ def _trainable(splits: Sequence[str] | None, spared: Sequence[str], batch: pa.Re
     return batch.filter(annotated & (in_splits(batch, splits) if splits else ~in_splits(batch, spared)))
 
 
-def _gazetteer(files: Sequence[str]) -> Dictionary | None:
-    if not files:
-        return None
-    from annocomb.learn.name_lists import read_names
+def _repaired(corpus: Dataset, seed: int) -> Dataset:
+    from annocomb.silver.repair import repaired
 
-    return Dictionary(read_names(files), ignore_case=True)
+    return repaired(corpus, seed=seed).cached()
+
+
+def _versions_to_learn(batch: pa.RecordBatch, location: str, notes: list[str]) -> Annotations:
+    stored = Annotations.of(batch)
+    annotations = stored.working()
+    if not len(annotations.entities):
+        raise InputError(f"{location}: there is no entity to train on, in {counted(len(batch), 'annotated document')}.")
+    if references := int((stored.versions.finished & ~stored.versions.working).sum()):
+        notes.append(
+            f"Left out {counted(references, 'reference version')} of documents that annotators did too. "
+            "To train on references, name them with --annotators."
+        )
+    return annotations
+
+
+def _lexicon(context: Context, gazetteers: Sequence[str], unlabelled: str | None) -> Lexicon:
+    gazetteer = classes = None
+    if gazetteers:
+        from annocomb.learn.name_lists import read_names
+
+        gazetteer = Dictionary(read_names(gazetteers), ignore_case=True)
+    if unlabelled:
+        classes = learn_word_classes(context.open(unlabelled, every_annotator=True).cached(), context.seed)
+    return Lexicon(classes, gazetteer)
 
 
 def _by_reason(counts: dict[str, int]) -> str:

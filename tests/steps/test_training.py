@@ -67,6 +67,21 @@ def test_unlabelled_text_tells_names_that_were_never_seen(tagged, tmp_path):
     assert mentions(tagged(documents[:200], text, "--unlabelled", unlabelled)) == {(words[200], "X")}
 
 
+def test_silver_lends_its_names_to_the_golds_type(tagged, cli, tmp_path):
+    frames = "We saw {} there.", "It holds {} now."
+    silver = copies(*(frame.format(word) for frame in frames for word in ("{GENE:zyx}", "wvu", "{GENE:ras}", "rats")))
+    gold = copies(*(frame.format(word) for frame in frames for word in ("{Gene:ras}", "rats")), times=3, prefix="g")
+    options = "--silver", store(silver, tmp_path / "silver")
+    assert mentions(tagged(gold, "We saw zyx there. We saw wvu there.", *options)) == {("zyx", "Gene")}
+    arguments = "train", tmp_path / "corpus", "--out", tmp_path / "other"
+    assert "--learner crf" in cli.refusal(*arguments, *options, "--learner", "maxent")
+
+
+def test_repair_mends_the_labels_before_they_are_learnt(tagged):
+    documents = copies("We saw {Gene:IL-}2R there.", "We saw rats there.")
+    assert mentions(tagged(documents, "We saw IL-2R there.", "--repair")) == {("IL-2R", "Gene")}
+
+
 def test_held_out_splits_references_and_rejected_versions_are_not_trained_on(cli, tmp_path):
     first = marked("a", "{Train:ras} binds")
     others = [marked("a", "{Gold:ras} binds", role=REFERENCE), marked("a", "{Bad:ras} binds", status=REJECTED)]
