@@ -10,8 +10,10 @@ from annocomb.corpus.document import Alternative, ConceptRelation, Document, Ent
 from annocomb.corpus.schema import ANNOTATOR, FINISHED, REFERENCE, REJECTED, UNFINISHED
 from annocomb.formats.reading import values
 from annocomb.formats.reading.fields import described, field_for, first_of, person
+from annocomb.formats.reading.mentions import covered
 from annocomb.formats.reading.record import UNTYPED_ENTITY, UNTYPED_RELATION, Record, in_pieces
 from annocomb.formats.reading.source import Source
+from annocomb.formats.reading.units import is_counted_in_several_ways
 from annocomb.formats.reading.values import name, offset, optional_text, properties
 from annocomb.formats.writing.losses import LOSSES
 from annocomb.formats.writing.writer import Export, Writer
@@ -167,6 +169,13 @@ def given(**fields: Any) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None}
 
 
+def with_mentions(spans: list[dict[str, Any]], version: Version, text: str) -> list[dict[str, Any]]:
+    """Where tools count differently, the mentions show any reader how these offsets are counted."""
+    if not is_counted_in_several_ways(text):
+        return spans
+    return [span | {"text": covered(text, entity)} for span, entity in zip(spans, version.entities, strict=True)]
+
+
 def _render(document: Document, versions: Sequence[Version], export: Export) -> bytes:
     shared = given(
         id=document.doc_id,
@@ -176,15 +185,15 @@ def _render(document: Document, versions: Sequence[Version], export: Export) -> 
         sentences=_lists(document.sentences),
         tokens=document.tokens and [given(**token._asdict()) for token in document.tokens],
     )
-    return json_lines([shared | _version_fields(version) for version in versions] or [shared])
+    return json_lines([shared | _version_fields(version, document.text) for version in versions] or [shared])
 
 
-def _version_fields(version: Version) -> dict[str, Any]:
+def _version_fields(version: Version, text: str) -> dict[str, Any]:
     return given(
         annotator=version.annotator,
         role=version.role if version.role != ANNOTATOR else None,
         status=version.status if version.status != FINISHED else None,
-        spans=[_span_fields(entity) for entity in version.entities],
+        spans=with_mentions([_span_fields(entity) for entity in version.entities], version, text),
         relations=[_relation_fields(relation) for relation in version.relations] or None,
         types=version.types,
         unknown=_lists(version.unknown),

@@ -9,6 +9,7 @@ from annocomb.formats.jsonl import add_spans, given, json_lines, tokens_of
 from annocomb.formats.reading.fields import described, first_of, person
 from annocomb.formats.reading.record import UNTYPED_RELATION, Record
 from annocomb.formats.reading.source import Source
+from annocomb.formats.reading.units import is_counted_in_several_ways
 from annocomb.formats.reading.values import name, offset
 from annocomb.formats.writing.tokens import token_range, tokens_for
 from annocomb.formats.writing.writer import Export, Writer
@@ -97,6 +98,8 @@ def _render(document: Document, versions: Sequence[Version], export: Export) -> 
             )
             for entity in version.entities
         ]
+        if is_counted_in_several_ways(text):
+            spans = [span | {"text": text[span["start"] : span["end"]]} for span in spans]
         relations = [
             {
                 "label": relation.type,

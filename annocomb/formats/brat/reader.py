@@ -17,7 +17,7 @@ _TEXT_BOUND = re.compile(r"T\d+\t\S+ \d+ \d+[\t;]")
 # Any line, with the parts of a continuous entity picked out.
 _LINE = re.compile(r"^(?:(T\S+)\t(\S+) ([0-9]{1,9}) ([0-9]{1,9})\t(.*)|(.*))", re.M)
 _LINKS = tuple("ERAMN#*")
-_SYMMETRIC = re.compile(r"^[ \t]*([^\s#]+)\s.*<REL-TYPE>:\s*[\w-]*symmetric", re.M)
+_SYMMETRIC = re.compile(r"^[ \t]*([^\s#]+)[ \t].*<REL-TYPE>:\s*[\w-]*symmetric", re.M)
 
 
 def recognises(source: Source) -> bool:

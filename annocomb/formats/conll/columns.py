@@ -98,7 +98,9 @@ def _header(columns: Columns, rows: list[list[str]], lines: list[str], source: S
         return columns.header
     for line in lines[:5]:
         declared = _DECLARATION.match(line)
-        if line.startswith("#") and are_headings(cells := (declared[1] if declared else line.lstrip("#")).split()):
+        if (declared or (line.startswith("#") and "=" not in line)) and are_headings(
+            cells := (declared[1] if declared else line.lstrip("#")).split()
+        ):
             return cells
     return []
 
@@ -129,7 +131,11 @@ def _assign(columns: Columns, values: list[tuple[str, ...]], names: list[str], s
     )
     roles.setdefault("token", next((number for number in wordy if set(values[number]) != {OUTSIDE}), 0))
     tags = [number for number in _tag_columns(values, roles["token"]) if number not in roles.values()]
-    if len(tags) > 1 and (types := {parsed(tag)[1] for tag in values[tags[0]]} - {OUTSIDE}) and types <= _CHUNKS:
+    if (
+        len(tags) > 1
+        and (types := {parsed(tag)[1] for tag in values[tags[0]]} - {OUTSIDE, *BLANK})
+        and types <= _CHUNKS
+    ):
         roles.setdefault("chunk", tags.pop(0))
     layers = [number for role, number in given if role == "tag"]
     if not tags and not layers and source.suffix in SUFFIXES and columns.width - 1 not in roles.values():
@@ -180,12 +186,13 @@ def _tag_columns(values: list[tuple[str, ...]], token: int) -> list[int]:
 
 
 def _role_of(column: Sequence[str], words: Sequence[str]) -> str | None:
-    if (len(set(column)) == 1 < len(column) and not column[0].isalpha()) or all(map(_NUMBER.fullmatch, column)):
+    """A lemma starts as its word does; anything else that has letters is a part of speech."""
+    given = [
+        (value, word) for value, word in zip(column, words, strict=True) if value[:1].isalpha() and word[:1].isalpha()
+    ]
+    if not given:
         return None
-    alike = sum(
-        value[:2].lower() == word[:2].lower() for value, word in zip(column, words, strict=True) if word[:1].isalpha()
-    )
-    return "lemma" if alike > sum(word[:1].isalpha() for word in words) / 2 else "pos"
+    return "lemma" if sum(value[:2].lower() == word[:2].lower() for value, word in given) > len(given) / 2 else "pos"
 
 
 def _nests(outer: Sequence[str], inner: Sequence[str]) -> bool:

@@ -12,24 +12,21 @@ from annocomb.formats.reading.mentions import (
     equal_but_for_form,
     is_inside,
     resembles,
+    shifted,
     shifts_to,
 )
 from annocomb.formats.reading.offsets import (
     Unit,
-    converted_entity,
-    converted_spans,
-    has_astral,
-    to_code_points,
     without_spaces,
 )
 from annocomb.formats.reading.record import Record, in_pieces
+from annocomb.formats.reading.units import count_in_code_points
 from annocomb.formats.reading.values import shortened
 
 TRIMMED = "Spans trimmed of white space"
 MOVED = "Spans moved a few characters, to their stored mention"
 OTHER_FORM = "Stored mentions that differ from the text in case or white space (the offsets hold)"
 OTHER_NAME = "Stored mentions that differ from the text otherwise, as normalised names do (the offsets hold)"
-LINE_ENDS = "Texts whose CRLF line ends became LF, as their offsets require"
 BLANK = "Spans of white space alone, dropped"
 ORPHANED = "Relations dropped with their entities"
 
@@ -41,7 +38,7 @@ def checked(record: Record, file: str, log: Log) -> Version | None:
     limits.require_within(len(record.entities), limits.DOCUMENT_SPANS, "spans in one document")
     # BioCreative's offsets skip white space, and its own scorer takes them as written.
     may_move = record.unit is not Unit.NON_SPACE
-    _count_in_code_points(record, file, log)
+    count_in_code_points(record, file, log)
     text, entities, relations = record.text, record.entities, record.relations
     length = len(text)
     for rows in (record.sentences, record.tokens, record.unknown, record.alternatives):
@@ -93,49 +90,6 @@ def keep_overruns_as_errors(record: Record, file: str, log: Log) -> None:
         if entity.start < length < entity.end:
             record.entities[number] = entity._replace(end=length, type=f"{entity.type} (past the end)")
             log.note("Predictions that run past the end of their text, kept as false ones", file, record.lines[number])
-
-
-def _count_in_code_points(record: Record, file: str, log: Log) -> None:
-    """Convert the offsets from the format's unit, or from another one under which they fit the text better."""
-    text = record.text
-    assert text is not None
-    readings = [(text, record.unit)]
-    if record.unit is Unit.CODE_POINTS and record.entities:
-        if has_astral(text):
-            readings.append((text, Unit.UTF16))
-        if not text.isascii() and record.mentions[0] is not None:
-            readings.append((text, Unit.BYTES))
-        if "\r\n" in text:
-            readings += [(text.replace("\r\n", "\n"), unit) for _, unit in readings]
-    best, unit = readings[0]
-    if len(readings) > 1 and (misfits := _misfits(record, best, unit)):
-        fewest, number = min((_misfits(record, *reading), number) for number, reading in enumerate(readings[1:], 1))
-        # Without mentions, word boundaries are the only evidence, so all must fit.
-        if fewest < misfits and (not fewest or record.mentions[0] is not None):
-            best, unit = readings[number]
-            log.note(LINE_ENDS, file, record.line, best is not text)
-            log.note(f"Versions whose offsets count {unit.value}", file, record.line, unit is not record.unit)
-    record.text = best
-    if unit is not Unit.CODE_POINTS:
-        convert = to_code_points(unit, best)
-        record.entities = [converted_entity(entity, convert) for entity in record.entities]
-        record.sentences = converted_spans(record.sentences, convert)
-        record.tokens = converted_spans(record.tokens, convert)
-
-
-def _misfits(record: Record, text: str, unit: Unit) -> int:
-    entities = record.entities
-    if unit is not Unit.CODE_POINTS:
-        convert = to_code_points(unit, text)
-        entities = [converted_entity(entity, convert) for entity in entities]
-    misfits = 0
-    for entity, mention in zip(entities, record.mentions, strict=True):
-        found = covered(text, entity)
-        if mention is None:
-            misfits += not is_inside(text, entity) or cuts_a_word(text, entity)
-        else:
-            misfits += entity.end > len(text) or not equal_but_for_form(mention, found)
-    return misfits
 
 
 @dataclass(frozen=True)
@@ -194,16 +148,15 @@ class _Repair:
     def _places(self, number: int) -> dict[int, Entity]:
         """The entity at each place nearby where its mention stands, by the distance."""
         entity, mention = self.record.entities[number], self._mention(number)
-        # An inclusive end, or a space that the mention does not show.
-        off_by_one = abs(entity.end - entity.start - len(mention)) == 1 and mention not in covered(self.text, entity)
-        if off_by_one and not entity.fragments and is_inside(self.text, entity) and cuts_a_word(self.text, entity):
-            entity = entity._replace(end=entity.start + len(mention))
         # A mention of another length is a normalised name, even if it stands nearby, as a long form does.
-        if entity.start >= entity.end:
+        if entity.start >= entity.end or (mention in covered(self.text, entity) and is_inside(self.text, entity)):
             return {}
-        shifts = shifts_to(self.text, entity, mention)
-        places = {by: converted_entity(entity, lambda start, end, by=by: (start + by, end + by)) for by in shifts}  # type: ignore[misc]
-        return {by: place for by, place in places.items() if is_inside(self.text, place)}
+        # But a span that is one character off and cuts a word has an inclusive end, or had a space.
+        off_by_one = abs(entity.end - entity.start - len(mention)) == 1 and not entity.fragments
+        if off_by_one and is_inside(self.text, entity) and cuts_a_word(self.text, entity):
+            entity = entity._replace(end=entity.start + len(mention))
+        places = {shift: shifted(entity, shift) for shift in shifts_to(self.text, entity, mention)}
+        return {shift: place for shift, place in places.items() if is_inside(self.text, place)}
 
     def _displaced(self, number: int, unlike: bool) -> bool:
         """Whether the offsets are wrong, as against the mention being a normalised name."""

@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 
 from annocomb.corpus.document import Entity
-from annocomb.formats.reading.offsets import without_spaces
+from annocomb.formats.reading.offsets import converted_entity, without_spaces
 
 # How far a span may move. A dropped section label, such as "UNASSIGNED: ", shifts offsets by about this much.
 NEAR = 15
@@ -44,6 +44,10 @@ def shifts_to(text: str, entity: Entity, mention: str) -> list[int]:
             shifts.append(shift)
         position = text.find(first, position + 1, limit)
     return shifts
+
+
+def shifted(entity: Entity, shift: int) -> Entity:
+    return converted_entity(entity, lambda start, end: (start + shift, end + shift))
 
 
 def resembles(mention: str, found: str) -> bool:
