@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 
 from annocomb.corpus.dataset import Dataset
@@ -18,7 +19,9 @@ from annocomb.silver.splits import spared_splits
 from annocomb.silver.suspects import Detector, fit_company
 
 _BAD_COMPANY = -0.6  # log odds below which a mention goes
-_MISSED, _DOUBTFUL = 0.5, 0.003  # the probabilities from which a suspect is added, or its labels become unknown
+_MISSED = 0.5  # the probability from which a suspect is added
+# From these its labels become unknown. Genes can go lower, since their company tells against false suspects.
+_DOUBTFUL, _DOUBTFUL_GENE = 0.05, 0.003
 
 
 def repaired(corpus: Dataset, *, seed: int = DEFAULT_SEED) -> Dataset:
@@ -58,7 +61,8 @@ class _Repairer:
         found, versions = self.detector.suspects(draft.text), draft.annotations.versions
         suspect, version = members(versions.doc, found.spans.group)
         wanted = draft.open[version] & versions.covers(found.type.names)[version, found.type.codes[suspect]]
-        wanted &= found.probability[suspect] >= _DOUBTFUL
+        judged = found.type.among(self.detector.genes if self.detector.company else ())
+        wanted &= (found.probability >= np.where(judged, _DOUBTFUL_GENE, _DOUBTFUL))[suspect]
         suspect, version = suspect[wanted], version[wanted]
         spans, types = found.spans.take(suspect)._replace(group=version), found.type[suspect]
         probability = found.probability[suspect]

@@ -23,7 +23,7 @@ from annocomb.silver.text import Text
 _FOLDS = 2
 _FLOOR = 0.003  # the tagger's least probability for a suspect
 _COMPANY_WEIGHT = 3.0  # of its log odds, beside the tagger's
-_BIAS_WEIGHT = 3.0  # taggers trained on a patchy corpus are timid, and get a bias by its log consistency
+_BIAS_WEIGHT = 2.0  # taggers trained on a patchy corpus are timid, and get a bias by its log consistency
 _LEAST_CONSISTENCY = 0.1
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from annocomb.corpus.annotations import Annotations, Versions
 from annocomb.corpus.arrays import with_fields
-from annocomb.corpus.schema import VERSION
+from annocomb.corpus.schema import ANNOTATOR, VERSION
 from annocomb.corpus.selection import Selection
 from annocomb.silver.generic import is_gene_type
 
@@ -26,7 +26,7 @@ def matching_types(silver: Iterable[str], gold: Sequence[str]) -> dict[str, str]
 
 
 def renamed(batch: pa.RecordBatch, names: Mapping[str, str]) -> Annotations:
-    """The working versions with these types alone, and saying so, lest they count against the gold's other types."""
+    """The working versions as annotators', with these types alone; they do not count against any other type."""
     annotations = Annotations.of(batch).working()
     annotations = annotations.select(entities=annotations.entities.type.among(names))
     annotations = Annotations.of(Selection(type_map=names).apply(annotations.into(batch)))
@@ -34,4 +34,9 @@ def renamed(batch: pa.RecordBatch, names: Mapping[str, str]) -> Annotations:
     covered = pc.fill_null(
         versions.rows.field("types"), pa.scalar(sorted(set(names.values())), VERSION.field("types").type)
     )
-    return replace(annotations, versions=Versions(versions.doc, with_fields(versions.rows, types=covered)))
+    return replace(
+        annotations,
+        versions=Versions(
+            versions.doc, with_fields(versions.rows, types=covered, role=pa.repeat(ANNOTATOR, len(versions)))
+        ),
+    )

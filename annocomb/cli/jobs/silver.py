@@ -2,7 +2,7 @@
 
 import click
 
-from annocomb.cli.job import NAMED_INPUT, Job, Listed, Writes, corpus_argument, option
+from annocomb.cli.job import INPUT, NAMED_INPUT, Job, Listed, Writes, corpus_argument, option
 
 PURIFY = Job(
     "purify",
@@ -36,5 +36,32 @@ CONDENSE = Job(
         option("--smart", is_flag=True, help="Also keep the unannotated sentences that seem to hold no mention."),
     ],
 )
+SILVER = Job(
+    "silver",
+    "Measure what a silver corpus is worth, alone and beside gold.",
+    "silver --gold train --test test --out results",
+    "annocomb.studies.silver.study:run",
+    Writes.RESULTS,
+    [
+        corpus_argument("silver"),
+        option("--gold", type=INPUT, help="A gold training corpus. Without one, only the silver's own rows run."),
+        option("--test", type=INPUT, required=True, help="The gold corpus to test on."),
+        option("--rows", type=Listed(), default="paper,repaired,silver-then-gold", help="Rows, 'paper' or 'all'."),
+        option("--learner", default="crf", help="The entity tagger, as for `train`."),
+        option("--seeds", type=click.IntRange(2), default=3, help="Trainings of each row, each with its own draws."),
+        option(
+            "--gold-sizes",
+            type=Listed(click.IntRange(1)),
+            default="250,1000,4000",
+            help="Numbers of gold sentences for the curve, besides all of them.",
+        ),
+        option(
+            "--keep-mentions",
+            type=click.FloatRange(0, 1, min_open=True),
+            default=1.0,
+            help="First thin the silver's mentions to this share, to see what low recall does.",
+        ),
+    ],
+)
 
-JOBS = [PURIFY, CONDENSE]
+JOBS = [PURIFY, CONDENSE, SILVER]

@@ -1,0 +1,58 @@
+"""A row's trials under all seeds, and the scores that follow from their counts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annocomb.corpus.arrays import Ints
+from annocomb.measures.resampling import defined, f1_of, interval, precision_recall_f1, resampled_with_runs
+from annocomb.measures.significance import Estimate, f1_difference
+from annocomb.runtime.trials import Outcome
+from annocomb.studies.silver.rows import Row
+from annocomb.studies.silver.trial import EXACT, SCORINGS, SIZES
+
+_SCORES = ("precision", "recall", "f1")
+
+
+@dataclass(frozen=True)
+class Runs:
+    row: Row
+    gold_sizes: tuple[int, ...]  # if the row has a model for each of several amounts of gold; the last is all of it
+    counts: dict[str, Ints]  # for each scoring: by model, seed, test document and TP, FP, FN
+    sizes: Ints  # by model, seed and `SIZES`
+
+    @classmethod
+    def of(cls, row: Row, gold_sizes: tuple[int, ...], by_seed: Sequence[Outcome]) -> "Runs":
+        stacked = {name: np.stack([outcome[name] for outcome in by_seed], axis=1) for name in (*SCORINGS, "sizes")}
+        return cls(row, gold_sizes, stacked, stacked.pop("sizes"))
+
+    def exact(self, gold_size: int | None = None) -> Ints:
+        return self.counts[EXACT][-1 if gold_size is None else self.gold_sizes.index(gold_size)]
+
+    def f1(self, gold_size: int | None = None) -> float:
+        return float(f1_of(self.exact(gold_size).sum(axis=(0, 1))))
+
+    def lead_over(self, other: "Runs", gold_size: int | None = None) -> Estimate:
+        return f1_difference(self.exact(gold_size), other.exact(gold_size))
+
+    def result(self, seed: int) -> dict[str, Any]:
+        scored = {name: scores(self.counts[name][-1], seed) for name in SCORINGS}
+        trained_on = dict(zip(SIZES, np.rint(self.sizes[-1].mean(axis=0)).astype(int).tolist(), strict=True))
+        return {"name": self.row.name, **scored.pop(EXACT), **scored, **trained_on}
+
+
+def scores(counts: Ints, seed: int) -> dict[str, Any]:
+    """From counts by seed and document: the mean seed's counts, rounded, and their scores with intervals."""
+    tp, fp, _ = np.rint(counts.sum(axis=1).mean(axis=0)).astype(int).tolist()
+    totals = {"tp": tp, "fp": fp, "fn": int(counts[0, :, [0, 2]].sum()) - tp}
+    result: dict[str, Any] = dict(totals)
+    values, draws = (
+        precision_recall_f1(np.array([*totals.values()])),
+        precision_recall_f1(resampled_with_runs(counts, seed)),
+    )
+    result |= zip(_SCORES, map(defined, values), strict=True)
+    for name, drawn in zip(_SCORES, draws.T, strict=True):
+        result[f"{name}_low"], result[f"{name}_high"] = interval(drawn)
+    return result
