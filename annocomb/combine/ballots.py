@@ -93,8 +93,8 @@ class Election:
         able = has_a_say(grid, versions, extents(pool).take(first), types)
         if self.abstentions:
             names = versions.annotator.names
-            abstains = [[kind in self.abstentions.get(name, ()) for kind in types.names] for name in names]
-            abstains = np.array(abstains, bool).reshape(len(names), len(types.names))
+            rows = [[kind in self.abstentions.get(name, ()) for kind in types.names] for name in names]
+            abstains = np.array(rows, bool).reshape(len(names), len(types.names))
             able &= ~abstains[versions.annotator.codes[grid.version], types.codes[grid.item]]
         return Ballot(first, grid, marked, marked | able)
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from annocomb.combine.ballots import Election, Grid, alone, has_a_say
-from annocomb.combine.groups import dense, names_in, shrunk
+from annocomb.combine.groups import dense, names_in, shrunk, sums
 from annocomb.combine.merging import Verdict, merged
 from annocomb.combine.overlaps import fragments
 from annocomb.combine.voting import Quorum
@@ -19,6 +19,7 @@ from annocomb.text.tokens import Tokens
 
 ROUNDS = 20
 _SMOOTHING = 1.0  # cases, spread evenly over each row of a matrix
+_NEGLIGIBLE = 1e-4  # less belief is not counted, which keeps the counts sparse when there are many types
 
 OUTSIDE = "O"
 
@@ -109,7 +110,7 @@ def _counts(matrices: Matrices | None, answers: Answers) -> Counts:
     situation = answers.annotator.codes * len(tags) + answers.tag.codes_in(tags)
     order = np.argsort(situation, kind="stable")
     present, first = np.unique(situation[order], return_index=True)
-    cases[present] = np.add.reduceat(to_units(belief)[answers.item[order]], first)
+    cases[present] = np.add.reduceat(to_units(belief * (belief > _NEGLIGIBLE))[answers.item[order]], first)
     np.add.at(cases[:, outside], readers.codes * len(tags) + outside, answers.unmarked_tokens * UNIT)
     situation, true = np.nonzero(cases)
     who, given = np.divmod(situation, len(tags))
@@ -136,7 +137,7 @@ def decided(annotations: Annotations, answers: Answers, matrices: Matrices) -> A
         type=Names(kind[first], kinds),
     )
     election, quorum = Election(annotations, [found.entities]), Quorum(share=0.5)
-    by_candidate = np.bincount(election.proposed[0], confidence, len(election.candidates))
+    by_candidate = sums(election.proposed[0], confidence, len(election.candidates))
     relations = Verdict(quorum.reached(election.relations), election.relations.share)
     entities = Verdict(by_candidate > 0, by_candidate)
     return merged(election, "dawid-skene", entities, relations, quorum.by_document(annotations))

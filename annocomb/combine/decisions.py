@@ -73,7 +73,8 @@ def _amended(document: Document, originals: Sequence[Version], decisions: Sequen
     voters: dict[Subject, set[str]] = defaultdict(set)
     for original in originals:
         draft = _Draft(original, voters)
-        for subject in (*draft.entities, *draft.relations):
+        subjects: list[Subject] = [*draft.entities, *draft.relations]
+        for subject in subjects:
             voters[subject].add(original.annotator)
     names = {original.annotator for original in originals}
     versions = [

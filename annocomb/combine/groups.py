@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from annocomb.corpus.arrays import Floats, Ints, Names, first_of_each, group_ids
+from annocomb.corpus.arrays import Floats, Ints, Mask, Names, first_of_each, group_ids
 from annocomb.corpus.counts import UNIT, tally, to_units
 
 
@@ -37,6 +37,10 @@ def fractions(table: pa.Table, column: str) -> Floats:
 
 def names_in(table: pa.Table, column: str) -> Names:
     return Names.of(table[column].combine_chunks())
+
+
+def sums(index: Ints, values: Floats | Mask, size: int) -> Floats:
+    return np.bincount(index, values, size).astype(np.float64, copy=False)
 
 
 def dense(shape: tuple[int, ...], index: tuple[Ints, ...], values: Floats) -> Floats:

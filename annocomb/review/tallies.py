@@ -30,7 +30,7 @@ def annotator_counts(batch: pa.RecordBatch, hearing: Hearing, fitted: Fitted) ->
     counts = {"documents": tally({"annotator": versions.annotator}, documents=1)}
     for task, evidence in hearing.case.items():
         belief, item, version = fitted[task].belief(evidence), evidence.item, evidence.version
-        keys = {
+        keys: dict[str, Names | Ints] = {
             "annotator": versions.annotator[version],
             "compared": compared(evidence)[item].astype(np.int64),
             "type": evidence.type[item],

@@ -14,6 +14,7 @@ from annocomb.corpus.errors import InputError, require_choice
 from annocomb.runtime.parquet import corpus_files, read_corpus
 from annocomb.steps.context import Context
 from annocomb.steps.result import Result, Table
+from annocomb.steps.wording import counted
 
 _UNITS = ("versions", "entities", "relations")
 
@@ -30,8 +31,8 @@ def run(context: Context, corpus: str, decisions: str | None, **settings: Any) -
     before = summed(counts["versions"], by=()).to_pylist()[0]
     if not before["versions"]:
         raise InputError(f"{corpus} has no finished version to combine.")
-    if combiner.anchor and not before["references"]:
-        raise InputError(f"--anchor needs reference versions beside the annotators', and {corpus} has none.")
+    if combiner.anchor:
+        require_references(source, corpus)
     for name in combiner.prefer or ():
         require_choice(name, counts["versions"]["annotator"].to_pylist(), "annotator")
     decided = _decisions(decisions, source)
@@ -42,12 +43,13 @@ def run(context: Context, corpus: str, decisions: str | None, **settings: Any) -
     rows = [decision for by_document in decided.values() for decision in by_document]
     accepted = sum(decision.accepted for decision in rows)
 
+    versions, entities = counted(before["versions"], "version"), counted(after["entities"], "entity", "entities")
     answers = [
-        f"Combined {before['versions']:,} versions of {documents:,} documents by '{combiner.method}' into "
-        f"{after['versions']:,}, with {after['entities']:,} entities and {after['relations']:,} relations."
+        f"Combined {versions} of {counted(documents, 'document')} by '{combiner.method}' into {after['versions']:,}, "
+        f"with {entities} and {counted(after['relations'], 'relation')}."
     ]
     if decisions:
-        answers.append(f"Applied {len(rows):,} decisions: {accepted:,} accepted, {len(rows) - accepted:,} rejected.")
+        answers.append(f"Decisions applied: {accepted:,} accepted, {len(rows) - accepted:,} rejected.")
     data = {
         "method": combiner.method,
         "documents": documents,
@@ -57,6 +59,11 @@ def run(context: Context, corpus: str, decisions: str | None, **settings: Any) -
     }
     sizes = [{"unit": unit, "before": before[unit], "after": after[unit]} for unit in _UNITS]
     return Result(data, answers, [Table("sizes", "Combining", sizes)], [*combiner.notes, *_left_out(combiner, before)])
+
+
+def require_references(corpus: Dataset, location: str) -> None:
+    if not corpus.sum(_counts)["versions"]["references"].to_numpy().any():
+        raise InputError(f"--anchor needs reference versions beside the annotators', and {location} has none.")
 
 
 def _decisions(location: str | None, corpus: Dataset) -> Decisions:
@@ -87,11 +94,9 @@ def _counts(batch: pa.RecordBatch) -> Counts:
 
 
 def _left_out(combiner: Combiner, before: dict[str, int]) -> list[str]:
-    notes = []
-    if combiner.method != "all" and before["references"] and not combiner.anchor:
-        notes.append(f"{before['references']:,} reference versions took no part, and are not in the output.")
-    if combiner.method != "all" and before["unfinished"]:
-        notes.append(
-            f"{before['unfinished']:,} unfinished or rejected versions took no part, and are not in the output."
-        )
-    return notes
+    unused = {"reference": before["references"] * (not combiner.anchor), "unfinished or rejected": before["unfinished"]}
+    return [
+        f"Left out of the vote and of the output: {counted(count, f'{what} version')}."
+        for what, count in unused.items()
+        if count and combiner.method != "all"
+    ]

@@ -7,6 +7,7 @@ from annocomb.corpus.spreadsheet import to_csv
 from annocomb.review.inquiry import Inquiry
 from annocomb.review.profiles import TAGGER, Row, bases, mistake_rows, score_rows
 from annocomb.review.queue import COLUMNS
+from annocomb.steps.combining import require_references
 from annocomb.steps.context import Context
 from annocomb.steps.result import Result, Table
 from annocomb.steps.review_advice import advice
@@ -20,6 +21,8 @@ _SHOWN_FROM_THE_QUEUE = 25
 
 def run(context: Context, corpus: str, limit: int, tagger_rounds: int, anchor: bool) -> Result:
     source = context.open(corpus).cached()
+    if anchor:
+        require_references(source, corpus)
     inquiry = Inquiry.of(source, seed=context.seed, limit=limit, tagger_rounds=tagger_rounds, anchor=anchor)
     counts, queue = inquiry.counts, inquiry.queue
     if not len(counts[f"{ENTITIES} scores"]):

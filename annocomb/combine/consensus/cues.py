@@ -51,7 +51,7 @@ def _edge(tokens: Tokens, shapes: Hashes, inner: Ints, outer: Ints) -> Hashes:
     """The shapes of the words on both sides of a boundary, and whether a space stands between them."""
     outer = np.clip(outer, 0, len(tokens) - 1)
     continues = (outer != inner) & (tokens.sentence[outer] == tokens.sentence[inner])
-    beyond = mix(shapes[tokens.word[outer]], tokens.spaced[np.maximum(inner, outer)]) * continues
+    beyond = mix(shapes[tokens.word[outer]], tokens.spaced[np.maximum(inner, outer)].astype(np.int64)) * continues
     return mix(shapes[tokens.word[inner]], beyond)
 
 

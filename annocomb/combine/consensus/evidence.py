@@ -8,7 +8,7 @@ from annocomb.combine.ballots import Ballot, Election
 from annocomb.combine.consensus.cues import entity_cues, relation_cues
 from annocomb.combine.consensus.priors import Cues
 from annocomb.combine.consensus.rivals import NOTHING, Rivals, entity_rivals, relation_rivals, responses
-from annocomb.combine.groups import Groups
+from annocomb.combine.groups import Groups, sums
 from annocomb.corpus.annotations import Versions
 from annocomb.corpus.arrays import Floats, Ints, Mask, Names, group_ids, offsets_of
 from annocomb.corpus.counts import UNIT, to_units
@@ -43,7 +43,7 @@ class Evidence:
         return len(self.type.codes)
 
     def per_item(self, by_cell: Floats | Mask) -> Floats:
-        return np.bincount(self.item, by_cell, len(self))
+        return sums(self.item, by_cell, len(self))
 
     @property
     def marked(self) -> Mask:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annocomb.combine.ballots import Ballot, Election
+from annocomb.combine.groups import sums
 from annocomb.combine.overlaps import sharing_text
 from annocomb.corpus.annotations import Entities
 from annocomb.corpus.arrays import Floats, Ints, Mask, first_of_each, group_ids, pairs_within
@@ -23,7 +24,7 @@ class Rivals(NamedTuple):
 
     def sum_over(self, values: Floats) -> Floats:
         """For each item, the sum of its rivals' values."""
-        return np.bincount(self.item, values[self.rival], len(values))
+        return sums(self.item, values[self.rival], len(values))
 
 
 def entity_rivals(election: Election) -> Rivals:
