@@ -70,16 +70,21 @@ def train(corpus, model, algorithm, iterations):
     )
 
 
+def entities_of(tokens, tags):
+    entities = []
+    for token, label in zip(tokens, tags, strict=True):
+        if label[0] == "I" and entities:
+            entities[-1]["end"] = token.end()
+        elif label != "O":
+            entities.append({"start": token.start(), "end": token.end(), "type": label[2:]})
+    return entities
+
+
 def tag(corpus, model, out):
     table, tagger, found = pq.read_table(corpus, columns=["doc_id", "text"]), CRF(model_filename=model), []
     for text in table["text"].to_pylist():
-        tokens, entities = list(TOKEN.finditer(text)), []
-        for token, label in zip(tokens, tagger.predict_single(features([t[0] for t in tokens])), strict=True):
-            if label[0] == "I" and entities:
-                entities[-1]["end"] = token.end()
-            elif label != "O":
-                entities.append({"start": token.start(), "end": token.end(), "type": label[2:]})
-        found.append(entities)
+        tokens = list(TOKEN.finditer(text))
+        found.append(entities_of(tokens, tagger.predict_single(features([token[0] for token in tokens]))))
     pq.write_table(table.append_column("entities", pa.array(found)), out)
 
 

@@ -19,7 +19,7 @@ class Candidates(NamedTuple):
     probability: Floats
 
     def take(self, rows: Ints | Mask) -> "Candidates":
-        return Candidates(*(column[rows] for column in self))
+        return Candidates(self.first[rows], self.stop[rows], self.kind[rows], self.probability[rows])
 
 
 def decode(

@@ -1,6 +1,6 @@
 """The features of every token in a batch. They use no labels, so a study computes them once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -87,7 +87,7 @@ def extract(batch: pa.RecordBatch, lexicon: Lexicon | None = None) -> Features:
     return bare.extended(chain(*own), chain(*bundles))
 
 
-def _beside(matrix: Ints, columns: list[Ints]) -> Ints:
+def _beside(matrix: Ints, columns: Sequence[Ints]) -> Ints:
     if not columns:
         return matrix
     result = np.empty((len(matrix), matrix.shape[1] + len(columns)), np.int32)

@@ -56,14 +56,15 @@ def layers_of(tokens: Tokens, annotations: Annotations, *, mixed_coverage: bool)
     marked, unknown = spans.take(spans.kind != UNKNOWN), spans.take(spans.kind == UNKNOWN)
     shift = _shifts(tokens, doc)[marked.version]
     share = (copies / np.bincount(doc)[doc])[marked.version]
-    layer = assign_layers(shift + marked.first, shift + marked.stop, marked.kind, share, mixed_coverage or covers.all())
+    may_share = mixed_coverage or bool(covers.all())
+    layer = assign_layers(shift + marked.first, shift + marked.stop, marked.kind, share, may_share)
     unrepresented["in rare overlaps"] = int(copies[marked.version[layer < 0]].sum())
 
     layers = []
     for number in range(layer.max(initial=-1) + 1):
         here = marked.take(layer == number)
         present, kind = np.unique(here.kind, return_inverse=True)
-        chosen = order[covers[:, present].any(axis=1)[order]]
+        chosen = order[covers[np.ix_(order, present)].any(axis=1)]
         targets = _targets(tokens, doc, chosen, copies, covers[:, present], here._replace(kind=kind), unknown)
         layers.append(Layer(tuple(types[code] for code in present), targets))
     return layers, {reason: count for reason, count in unrepresented.items() if count}
@@ -121,7 +122,7 @@ def _targets(
 ) -> Targets:
     shift = np.zeros(len(doc), np.int64)
     shift[chosen] = _shifts(tokens, doc[chosen])
-    labels = np.zeros(np.diff(tokens.doc_offsets)[doc[chosen]].sum(), np.int16)
+    labels = np.zeros(np.diff(tokens.doc_offsets)[doc[chosen]].sum(), np.int32)
     unknown = unknown.take(np.isin(unknown.version, chosen))
     labels[ranges(shift[unknown.version] + unknown.first, unknown.stop - unknown.first)] = UNKNOWN
     first, length, base = shift[marked.version] + marked.first, marked.stop - marked.first, 1 + POSITIONS * marked.kind
@@ -131,4 +132,4 @@ def _targets(
     weight = copies[chosen] / np.bincount(doc[chosen], copies[chosen])[doc[chosen]]
     versions = offsets_of(np.bincount(doc[chosen], minlength=tokens.documents))
     covers = np.ascontiguousarray(covers[chosen])
-    return Targets(versions, weight, shift[chosen], labels, covers, covers.all(axis=1))
+    return Targets(versions, weight, shift[chosen], labels, covers, np.asarray(covers.all(axis=1)))

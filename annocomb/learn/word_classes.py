@@ -6,7 +6,8 @@ A word is described by its neighbours (positive pointwise mutual information), t
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,7 @@ def learn_word_classes(corpus: Dataset, seed: int = DEFAULT_SEED) -> WordClasses
     if len(commonest) < 2:
         raise InputError("The unlabelled text is too short to draw word classes from.")
     keys = np.append(np.uint64(0), counts["key"].to_numpy()[commonest])
-    vectors = _vectors(sample.reduce(partial(_neighbour_counts, keys), sum), seed)
+    vectors = _vectors(sample.reduce(partial(_neighbour_counts, keys), partial(reduce, add)), seed)
     random = np.random.default_rng(derive_seed(seed, "classes"))
     classes = np.column_stack([_clustered(vectors, count, random) for count in _CLASS_COUNTS])
     return WordClasses(keys, classes.astype(np.int16))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -54,9 +54,9 @@ def tag_with_dictionary(
     return corpus.map(partial(_tagged, partial(_looked_up, dictionary, name), dictionary.type.names, name, keep))
 
 
-def run(
+def transform(
     context: Context,
-    corpus: str,
+    corpus: Dataset,
     model: str | None,
     dictionary: Sequence[str],
     name: str | None,
@@ -64,19 +64,22 @@ def run(
     outside_bias: float,
     entity_type: str | None,
     ignore_case: bool,
-) -> Result:
+) -> Dataset:
     if bool(model) == bool(dictionary):
         raise InputError("Give either --model or --dictionary.")
     if (entity_type or ignore_case) if model else outside_bias:
         raise InputError("--type and --ignore-case go with --dictionary, and --outside-bias goes with --model.")
-    name, source = name or ("tagger" if model else "dictionary"), context.open(corpus)
+    name = _annotator(name, model)
     if model:
-        tagged = tag_with_model(source, model, name=name, keep=keep, outside_bias=outside_bias)
-    else:
-        tagged = tag_with_dictionary(
-            source, dictionary, name=name, keep=keep, entity_type=entity_type, ignore_case=ignore_case
-        )
-    tagged = tagged.cached()
+        return tag_with_model(corpus, model, name=name, keep=keep, outside_bias=outside_bias)
+    return tag_with_dictionary(
+        corpus, dictionary, name=name, keep=keep, entity_type=entity_type, ignore_case=ignore_case
+    )
+
+
+def run(context: Context, corpus: str, **options: Any) -> Result:
+    tagged = transform(context, context.open(corpus), **options).cached()
+    name = _annotator(options["name"], options["model"])
     documents = tagged.write(context.output)
     counts = {kind: table.to_pylist() for kind, table in tagged.sum(partial(_counts, name)).items()}
     totals = {kind: sum(row["count"] for row in rows) for kind, rows in counts.items()}
@@ -87,6 +90,10 @@ def run(
         answers=[f"Found {found} in {counted(documents, 'document')}, as the version '{name}'."],
         tables=[Table(kind, kind.capitalize(), rows) for kind, rows in counts.items() if rows],
     )
+
+
+def _annotator(name: str | None, model: str | None) -> str:
+    return name or ("tagger" if model else "dictionary")
 
 
 def _tagged(

@@ -14,7 +14,7 @@ from annocomb.corpus.errors import InputError, require_choice
 from annocomb.corpus.schema import HELD_OUT_SPLITS
 from annocomb.learn.features import extract
 from annocomb.learn.lexicon import Lexicon
-from annocomb.learn.limits import MOST_CHARACTERS, collect_for_training
+from annocomb.learn.limits import collect_for_training, most_characters
 from annocomb.learn.model import Model
 from annocomb.learn.relations.classifier import RelationClassifier, prepare
 from annocomb.learn.storage import save_model
@@ -79,7 +79,7 @@ def _divided(corpus: Dataset, splits: Sequence[str] | None) -> tuple[Dataset, Da
             require_choice(name, list(filter(None, present["splits"]["name"].to_pylist())), "split")
     spared = [name for name in HELD_OUT_SPLITS if name not in splits] if splits else spared_splits(corpus)
     held_out = corpus.map(lambda batch: batch.filter(in_splits(batch, spared)))
-    count = held_out.reduce(len, sum) if spared and not splits else 0
+    count = held_out.reduce(len, lambda counts: sum(counts)) if spared and not splits else 0
     note = f"Left out {counted(count, 'document')} of held-out splits. To train on them, name them with --splits."
     return corpus.map(partial(_trainable, splits, spared)), held_out, [note] if count else []
 
@@ -155,6 +155,6 @@ def _result(model: Model, tokens: Tokens, annotations: Annotations, notes: list[
         "relation_types": relation_types,
         "layers": [list(chain.types) for chain in tagger.chains],
         "unrepresented": tagger.unrepresented,
-        "most_characters": MOST_CHARACTERS,
+        "most_characters": most_characters(len(tagger.types)),
     }
     return Result(data, answers, [Table("types", "Entity types", rows)], notes)

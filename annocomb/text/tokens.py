@@ -93,8 +93,8 @@ def tokenize(batch: pa.RecordBatch, *, split_given: bool = False) -> Tokens:
     breaks = sentence_starts(words, word, spaced, _line_ends_before(codes, classes, start))
     sentence = _numbered(breaks, batch, bounds, doc, start)
     tags = _tags(given_rows, given_start, given_end, start)
-    start, end = ((offset - bounds[doc]).astype(np.int32) for offset in (start, end))
-    return Tokens(len(batch), doc, start, end, sentence, word, words, tags)
+    local_start, local_end = ((offset - bounds[doc]).astype(np.int32) for offset in (start, end))
+    return Tokens(len(batch), doc, local_start, local_end, sentence, word, words, tags)
 
 
 def _by_rule(classes: Classes, bounds: Ints) -> tuple[Mask, Mask]:

@@ -8,9 +8,11 @@ from annocomb.corpus.document import Document, Entity, Span, Token, Version, fro
 from annocomb.corpus.generate import Recipe
 from annocomb.learn.crossfit import cross_fitted
 from annocomb.learn.features import extract
+from annocomb.learn.limits import collect_for_training
 from annocomb.learn.taggers import LEARNERS, new_tagger
 from annocomb.measures.resampling import f1_of
 from annocomb.measures.scoring import score_entities
+from annocomb.steps.context import Context
 from tests.learn.marking import copies, fitted, found, marked
 
 each_learner = pytest.mark.parametrize("learner", LEARNERS)
@@ -165,3 +167,10 @@ def test_cross_fitted_taggers_have_not_seen_their_documents():
 def test_one_endless_sentence():
     tagger = fitted([marked("d", "and {X:Ras} binds wildly " * 5000)])
     assert found(tagger, "and Ras binds wildly " * 5000) == {("Ras", "X")}
+
+
+def test_biocreative_f1(corpora):
+    """A floor against regressions, and no more: settings are not chosen on this test set."""
+    train, test = (collect_for_training(Context().open(str(corpora / "bc2gm" / part))) for part in ("train", "test"))
+    predicted = new_tagger().fit(extract(train), Annotations.of(train)).predict(extract(test), np.arange(len(test)))
+    assert f1_of(score_entities(predicted, Annotations.of(test)).total()) > 0.88

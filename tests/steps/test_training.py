@@ -116,6 +116,8 @@ def test_too_much_to_train_on_is_refused(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MOST_CHARACTERS", 100)
     corpus = store(copies("{X:ras} binds"), tmp_path / "corpus")
     assert "have 180 characters" in cli.refusal("train", corpus, "--out", tmp_path / "model")
+    corpus = store([marked(str(number), f"{{T{number}:ab}}") for number in range(40)], tmp_path / "types")
+    assert "with 40 entity types" in cli.refusal("train", corpus, "--out", tmp_path / "model")
 
 
 def test_a_damaged_or_foreign_model_is_refused(cli, tagged, tmp_path):

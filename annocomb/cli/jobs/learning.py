@@ -2,18 +2,18 @@
 
 import click
 
-from annocomb.cli.job import INPUT, Job, Listed, Writes, corpus_argument, option
+from annocomb.cli.job import INPUT, LEARNER, Job, Listed, Writes, corpus_argument, option
 
 JOBS = [
     Job(
         "train",
         "Train an entity tagger, and a relation classifier if there are relations.",
-        "annocomb train combined --out model",
+        "combined --out model",
         "annocomb.steps.training:run",
         Writes.DATA,
         [
             corpus_argument(),
-            option("--learner", default="crf", help="The entity learner: crf, crfsuite or maxent."),
+            option("--learner", type=LEARNER, default="crf", help="The entity learner: crf, crfsuite or maxent."),
             option("--splits", type=Listed(), help="Train on these splits; by default, on all but the held-out ones."),
             option("--gazetteer", type=INPUT, multiple=True, help="A list of names, whose matches become features."),
             option("--unlabelled", type=INPUT, help="More text of the same kind, to draw word classes from."),
@@ -26,7 +26,7 @@ JOBS = [
     Job(
         "tag",
         "Annotate documents with a trained model or with a dictionary.",
-        "annocomb tag abstracts --model model --out tagged",
+        "abstracts --model model --out tagged",
         "annocomb.steps.tagging:run",
         Writes.DATA,
         [
