@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from annocomb.corpus.arrays import Floats, Mask
+from annocomb.corpus.arrays import Mask
 from annocomb.corpus.dataset import Dataset
 from annocomb.silver.draft import Draft
 from annocomb.silver.generic import is_gene_type
@@ -17,22 +17,13 @@ _SUSPECT = 0.01
 
 
 def fit_negatives(corpus: Dataset, seed: int) -> Callable[[Text], Mask]:
-    return partial(_are_negative, fit_detector(corpus, seed))
-
-
-def fit_detector(corpus: Dataset, seed: int) -> Detector:
+    """A test, for each sentence of a batch, that no span in it is likely to be a mention."""
     sample = Draft(training_sample(training_part(corpus), seed))
-    sample.open = sample.annotations.versions.working
     genes = list(filter(is_gene_type, sample.entities.type.names))
-    return Detector.fit(sample, fit_company(sample, genes, seed), genes, seed)
-
-
-def suspicion(detector: Detector, text: Text) -> Floats:
-    """For each sentence, the probability of its likeliest suspect."""
-    found, highest = detector.suspects(text), np.zeros(len(text.tokens.sentence_offsets) - 1)
-    np.maximum.at(highest, text.tokens.sentence[text.tokens.overlapping(*found.spans)[0]], found.probability)
-    return highest
+    return partial(_are_negative, Detector.fit(sample, fit_company(sample, genes, seed), genes, seed))
 
 
 def _are_negative(detector: Detector, text: Text) -> Mask:
-    return suspicion(detector, text) < _SUSPECT
+    found, tokens = detector.suspects(text), text.tokens
+    first, _ = tokens.overlapping(*found.spans.take(found.probability >= _SUSPECT))
+    return np.bincount(tokens.sentence[first], minlength=len(tokens.sentence_offsets) - 1) == 0

@@ -43,8 +43,7 @@ class Detector:
 
     @classmethod
     def fit(cls, sample: Draft, company: Company | None, genes: Collection[str], seed: int) -> "Detector":
-        labels = sample.annotations.select(versions=sample.open)
-        folds = cross_fitted(extract(sample.text.batch), labels, folds=_FOLDS, seed=seed)
+        folds = cross_fitted(extract(sample.text.batch), sample.annotations.working(), folds=_FOLDS, seed=seed)
         return cls([tagger for tagger, _ in folds], company, genes, consistency(sample), seed)
 
     def suspects(self, text: Text) -> Suspects:

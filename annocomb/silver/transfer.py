@@ -14,16 +14,14 @@ from annocomb.learn.features import Features, extract
 from annocomb.learn.lexicon import Lexicon
 from annocomb.learn.taggers import Tagger
 from annocomb.learn.word_classes import learn_word_classes
-from annocomb.silver.boundaries import complete_names, head_words
-from annocomb.silver.draft import Draft
 from annocomb.silver.leakage import sentence_keys, without_sentences
-from annocomb.silver.purification import Purifier
+from annocomb.silver.repair import repaired
 from annocomb.silver.sampling import training_part, training_sample
 from annocomb.silver.text import Text
 from annocomb.silver.type_names import matching_types, renamed
 
-# How much of the earlier weights each training on gold starts from.
-_FROM_SILVER, _FROM_STUDENT = 0.4, 0.7
+# How much of the earlier tagger's weights each training starts from.
+_TEACHER_KEEPS, _STUDENT_KEEPS, _LAST_KEEPS = 0.4, 0.3, 0.5
 
 
 @dataclass(frozen=True)
@@ -37,13 +35,9 @@ class Groundwork:
     @classmethod
     def of(cls, silver: Dataset, gold_types: Sequence[str], lexicon: Lexicon, seed: int) -> "Groundwork":
         lexicon = replace(lexicon, classes=lexicon.classes or learn_word_classes(silver, seed))
-        purifier = Purifier()
-        sample = Draft(training_sample(purifier.revise(silver).corpus, seed))
-        types = sample.entities.type.names
-        genes = purifier.genes_among(types)
-        complete_names(sample, genes, head_words(sample, genes))
-        labels = renamed(sample.annotations.into(sample.text.batch), matching_types(types, gold_types))
-        features = extract(sample.text.batch, lexicon)
+        sample = training_sample(repaired(silver, seed=seed), seed)
+        labels = renamed(sample, matching_types(Annotations.of(sample).entities.type.names, gold_types))
+        features = extract(sample, lexicon)
         return cls(lexicon, features, Tagger(seed=seed).fit(features, labels))
 
     def taught(self, gold: Features, labels: Annotations) -> Tagger:
@@ -53,9 +47,10 @@ class Groundwork:
         silver's text better than they did, and a student of those labels is the better start.
         """
         seed, documents = self.tagger.seed, np.arange(self.features.tokens.documents)
-        teacher = Tagger(seed=seed).fit(gold, labels, start=self.tagger, shrink=_FROM_SILVER)
-        student = Tagger(seed=seed).fit(self.features, teacher.predict(self.features, documents))
-        return Tagger(seed=seed).fit(gold, labels, start=student, shrink=_FROM_STUDENT)
+        teacher = Tagger(seed=seed).fit(gold, labels, start=self.tagger, shrink=_TEACHER_KEEPS)
+        relabelled = teacher.predict(self.features, documents)
+        student = Tagger(seed=seed).fit(self.features, relabelled, start=self.tagger, shrink=_STUDENT_KEEPS)
+        return Tagger(seed=seed).fit(gold, labels, start=student, shrink=_LAST_KEEPS)
 
 
 def transfer(

@@ -2,7 +2,10 @@
 
 import click
 
-from annocomb.cli.job import INPUT, NAMED_INPUT, Job, Listed, Writes, corpus_argument, option
+from annocomb.cli.job import INPUT, LEARNER, NAMED_INPUT, Job, Listed, OneOf, Writes, corpus_argument, option
+
+_STAGE = OneOf("annocomb.silver.purification:STAGES", "stage")
+_ROW = OneOf("annocomb.studies.silver.rows:ROWS", "row", "paper", "all")
 
 PURIFY = Job(
     "purify",
@@ -12,7 +15,7 @@ PURIFY = Job(
     Writes.DATA,
     [
         corpus_argument(),
-        option("--stages", type=Listed(), default="initial,filtered,processed", help="The stages to run."),
+        option("--stages", type=Listed(_STAGE), default="initial,filtered,processed", help="The stages to run."),
         option("--gene-types", type=Listed(), help="Where the rules for genes apply. By default, types named so."),
         option(
             "--generic",
@@ -46,8 +49,8 @@ SILVER = Job(
         corpus_argument("silver"),
         option("--gold", type=INPUT, help="A gold training corpus. Without one, only the silver's own rows run."),
         option("--test", type=INPUT, required=True, help="The gold corpus to test on."),
-        option("--rows", type=Listed(), default="paper,repaired,silver-then-gold", help="Rows, 'paper' or 'all'."),
-        option("--learner", default="crf", help="The entity tagger, as for `train`."),
+        option("--rows", type=Listed(_ROW), default="paper,repaired,silver-then-gold", help="Rows, 'paper' or 'all'."),
+        option("--learner", type=LEARNER, default="crf", help="The entity tagger, as for `train`."),
         option("--seeds", type=click.IntRange(2), default=3, help="Trainings of each row, each with its own draws."),
         option(
             "--gold-sizes",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from annocomb.corpus.errors import InputError, require_choice
+from annocomb.corpus.errors import InputError
 
 ISSC, FSSC, PSSC, CSSC = "issc", "fssc", "pssc", "cssc"
 GOLD, REPAIRED, SMART, SILVER_THEN_GOLD = "gold", "repaired", "cssc-smart", "silver-then-gold"
@@ -48,5 +48,5 @@ def rows_named(names: Sequence[str]) -> list[Row]:
         raise InputError("--rows names no row.")
     wanted: set[Row] = set()
     for name in names:
-        wanted.update(_GROUPS.get(require_choice(name, [*_GROUPS, *ROWS], "row")) or [ROWS[name]])
+        wanted.update(_GROUPS.get(name) or [ROWS[name]])
     return [row for row in ROWS.values() if row in wanted]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annocomb.corpus.errors import InputError, require_choice
+from annocomb.corpus.errors import InputError
 from annocomb.corpus.hashing import derive_seed
-from annocomb.learn.taggers import CRF, LEARNERS
+from annocomb.learn.taggers import CRF
 from annocomb.steps.context import Context
 from annocomb.steps.result import Result
 from annocomb.studies.silver.corpora import Corpora
@@ -30,7 +30,6 @@ def run(
     gold_sizes: Sequence[int],
     keep_mentions: float,
 ) -> Result:
-    require_choice(learner, LEARNERS, "learner")
     chosen, notes = _possible(rows_named(rows), bool(gold), learner)
     corpora = Corpora.load(context, silver, gold, test, keep_mentions)
 

@@ -65,7 +65,7 @@ def run_trials(context: Context, corpora: Corpora, learner: str, trials: Sequenc
 
 def _cost(trial: Trial) -> float:
     """Roughly, in trainings on the whole silver."""
-    special = {rows.SILVER_THEN_GOLD: 3 + len(trial.gold_sizes), rows.REPAIRED: 5, rows.SMART: 4, rows.GOLD: 0.3}
+    special = {rows.SILVER_THEN_GOLD: 7 + len(trial.gold_sizes), rows.REPAIRED: 5, rows.SMART: 4, rows.GOLD: 0.3}
     return special.get(trial.row.name, trial.row.fraction + (trial.row.gold == rows.REPEATED))
 
 
