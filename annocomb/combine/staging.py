@@ -13,6 +13,7 @@ from annocomb.corpus.counts import Counts
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.hashing import hash_strings, to_uniform
 from annocomb.corpus.schema import CORPUS, HELD_OUT_SPLITS, TRAIN
+from annocomb.learn.limits import characters_in, collect_for_training
 
 Light = TypeVar("Light")
 Heavy = TypeVar("Heavy")
@@ -55,15 +56,10 @@ def _loaded(row: pa.RecordBatch, column: str) -> Any:
 def sample(corpus: Dataset, seed: int) -> pa.RecordBatch:
     """The documents that have a version, or a seeded draw of about `SAMPLE_CHARACTERS` of them, in order of id."""
     annotated = corpus.map(lambda batch: batch.filter(pc.greater(batch["versions"].value_lengths(), 0)))
-    characters = annotated.reduce(_characters, lambda parts: sum(parts))
-    share = SAMPLE_CHARACTERS / max(characters, 1)
-    drawn = annotated.map(lambda batch: batch.filter(to_uniform(hash_strings(batch["doc_id"], seed, "sample")) < share))
-    batches = drawn.collect().sort_by("doc_id").to_batches()
-    return pa.concat_batches(batches) if batches else pa.RecordBatch.from_pylist([], CORPUS)
-
-
-def _characters(batch: pa.RecordBatch) -> int:
-    return pc.sum(pc.utf8_length(batch["text"])).as_py() or 0
+    share = SAMPLE_CHARACTERS / max(characters_in(annotated), 1)
+    return collect_for_training(
+        annotated.map(lambda batch: batch.filter(to_uniform(hash_strings(batch["doc_id"], seed, "sample")) < share))
+    )
 
 
 def apart_by_split(corpus: Dataset) -> list[Dataset]:

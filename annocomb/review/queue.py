@@ -1,7 +1,6 @@
 """The annotations most worth a second look, each in context with who said what."""
 
 import heapq
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +21,7 @@ from annocomb.corpus.annotations import Entities
 from annocomb.corpus.arrays import Floats, Mask
 from annocomb.corpus.document import Span
 from annocomb.review.consistency import Habits
+from annocomb.review.phrasing import in_context, reason, shown, who_said_what
 from annocomb.review.tallies import compared
 from annocomb.text.tokens import tokenize
 
@@ -32,8 +32,6 @@ COLUMNS = (
     *("kind", "doc_id", "start", "end", "item"),
 )
 LEAST_DOUBT = 0.02
-_CONTEXT = 60  # characters on either side
-_NAMES_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -95,8 +93,8 @@ class Doubts:
                     else self._rival(task, doc, other, extent)
                     for other, extent in zip(said, compares, strict=True)
                 ]
-                who = _who([self._annotators[version] for version in evidence.version[cells]], sayings)
-                why = _why(sayings, compares, bool(kept[item]))
+                who = who_said_what([self._annotators[version] for version in evidence.version[cells]], sayings)
+                why = reason(sayings, compares, bool(kept[item]))
                 yield self._row(doc, self._subject(task, item), why, who, bool(kept[item]), true[item], doubt[item])
 
     def _inconsistent(self, least: float, habits: Habits) -> Iterator[Row]:
@@ -130,9 +128,9 @@ class Doubts:
         spans = sorted(span for mention in mentions for span in mention.spans)
         return {
             "decision": "",
-            "text": " → ".join(_shown(text, mention) for mention in mentions),
+            "text": " → ".join(shown(text, mention) for mention in mentions),
             "type": subject.type,
-            "context": _context(text, spans),
+            "context": in_context(text, spans),
             "why": why,
             "who": who,
             "kept": "yes" if kept else "no",
@@ -159,7 +157,7 @@ class Doubts:
             return f"as {subject.type}"
         if isinstance(subject, Link):
             return f"reversed, as {subject.type}"
-        return f"'{_shown(self._texts[doc], subject)}' as {subject.type}"
+        return f"'{shown(self._texts[doc], subject)}' as {subject.type}"
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -190,45 +188,3 @@ def _mention(entities: Entities, row: int) -> Mention:
     if entities.shape[row]:
         spans = sorted(Span(**piece) for piece in entities.rows.field("fragments")[row].as_py())
     return Mention(tuple(spans), entities.type.names[entities.type.codes[row]])
-
-
-def _why(sayings: list[str], extents: list[int], kept: bool) -> str:
-    votes, voices = sayings.count("yes"), len(sayings)
-    if not votes:
-        blank = all(extent == NOTHING for extent in extents)
-        return "Likely miss: only the tagger finds it." if blank else "The tagger reads this place differently."
-    if votes == voices:
-        return "Nobody objects, but it is unlike what is marked elsewhere."
-    rivals = {extent for saying, extent in zip(sayings, extents, strict=True) if saying != "yes"} - {NOTHING}
-    cause = "Likely miss" if not (rivals or kept) else "Disputed" if not rivals else "Disputed type"
-    return f"{'Disputed boundary or direction' if rivals - {SAME} else cause}: {votes} of {voices} marked this."
-
-
-def _who(annotators: list[str], sayings: list[str]) -> str:
-    groups: dict[str, list[str]] = {}
-    for annotator, saying in sorted(zip(annotators, sayings, strict=True)):
-        groups.setdefault(saying, []).append(annotator)
-    return "; ".join(
-        ", ".join(names[:_NAMES_SHOWN])
-        + (f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else "")
-        + f": {saying}"
-        for saying, names in sorted(groups.items(), key=lambda group: (group[0] != "yes", group[0] == "nothing"))
-    )
-
-
-def _shown(text: str, mention: Mention) -> str:
-    return " … ".join(_shortened(text[start:end]) for start, end in mention.spans)
-
-
-def _context(text: str, spans: list[Span]) -> str:
-    """The passage on one line, with the spans in double brackets."""
-    parts, position = [text[max(spans[0].start - _CONTEXT, 0) : spans[0].start]], spans[0].start
-    for start, end in spans:
-        if end > position:
-            parts += [_shortened(text[position:start]), "[[", _shortened(text[max(start, position) : end]), "]]"]
-            position = end
-    return re.sub(r"\s+", " ", "".join([*parts, text[position : position + _CONTEXT]])).strip()
-
-
-def _shortened(text: str) -> str:
-    return re.sub(r"\s+", " ", text if len(text) < 3 * _CONTEXT else f"{text[:_CONTEXT]} … {text[-_CONTEXT:]}")

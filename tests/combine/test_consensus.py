@@ -109,3 +109,15 @@ def test_two_hundred_annotators_do_not_overflow():
     batch, working, gold = generated(Recipe(4, (0.6,) * 200, (200, 200)))
     with np.errstate(over="raise", invalid="raise", divide="raise"):
         assert f1(consensus(batch, working), gold) == 1
+
+
+def test_a_type_that_one_tagger_alone_uses_does_not_outvote_the_others():
+    def document(number):
+        agreed = [Entity(0, 3, "Gene"), Entity(8, 11, "Gene")]
+        own = [Entity(0, 3, "DNA" if number % 10 == 0 else "Gene"), Entity(4, 7, "DNA"), agreed[1]]
+        return Document(
+            f"d{number}", "abc def ghi", versions=[Version("A", agreed), Version("B", agreed), Version("C", own)]
+        )
+
+    results = combined("consensus", list(map(document, range(40))), tagger_rounds=0)
+    assert {tuple(entity.type for entity in d.versions[0].entities) for d in results} == {("Gene", "DNA", "Gene")}

@@ -2,7 +2,7 @@
 
 import click
 
-from annocomb.cli.job import INPUT, Job, Listed, Writes, corpus_argument, option
+from annocomb.cli.job import INPUT, METHOD, Job, Listed, Writes, corpus_argument, option
 
 TAGGER_ROUNDS = option(
     "--tagger-rounds",
@@ -25,6 +25,7 @@ JOBS = [
             corpus_argument(),
             option(
                 "--method",
+                type=METHOD,
                 default="consensus",
                 help="consensus, vote, dawid-skene, all, union, intersection, one-random, best-ner, best-re or "
                 "consistent.",

@@ -113,8 +113,11 @@ def _advised(evidence: Evidence, election: Election, opinion: Opinion) -> Eviden
 
 def _verdict(ballot: Ballot, evidence: Evidence, true: Floats) -> Verdict:
     true = np.round(true, 9)  # so that exact ties are not settled by the order of a sum
-    alive = (true >= np.where(ballot.share >= 0.5, _BACKED_KEPT_FROM, _KEPT_FROM)) & (ballot.voices > 0)
-    unanimous = ballot.votes == ballot.voices
+    # Someone without a say on its type may still have marked a rival.
+    unanimous = (ballot.share == 1) & (evidence.rivals.sum_over(ballot.share) == 0)
+    unchecked = unanimous & (ballot.voices == 1) & (evidence.presence == 0)  # no second voice, and no tagger
+    needed = np.select([unchecked, ballot.share >= 0.5], [0, _BACKED_KEPT_FROM], _KEPT_FROM)
+    alive = (true >= needed) & (ballot.voices > 0)
     return Verdict(survivors(alive, true + unanimous, evidence.rivals.item, evidence.rivals.rival), _calibrated(true))
 
 
