@@ -26,7 +26,8 @@ def _document(element: Any, source: Source) -> Iterator[Record]:
     identity = (element.findtext(".//{*}PMID") or element.get("id") or element.findtext("{*}id") or "").strip() or None
     counts_sentences = local_name(element) == "s" and (identity or "").lstrip("sS").isdecimal()
     record = Record(element.sourceline, id=None if counts_sentences else identity)
-    reader, sentences = _Inline(record), []
+    reader = _Inline(record)
+    sentences: list[Span] = []
     for sentence in element.iter("{*}s"):
         if next(sentence.iterancestors("{*}s"), None) is None:
             reader.write("\n" if sentences else "")
@@ -75,7 +76,8 @@ class _Inline:
     def _pieces(self, ids: list[str]) -> list[Span]:
         if missing := [word for word in ids if word not in self.words]:
             raise ValueError(f"an entity refers to the word '{missing[0]}', which it does not hold")
-        text, pieces = "".join(self.pieces), []
+        text = "".join(self.pieces)
+        pieces: list[Span] = []
         for start, end in sorted(self.words[word] for word in ids):
             if pieces and not text[pieces[-1].end : start].strip():
                 start = pieces.pop().start

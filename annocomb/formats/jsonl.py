@@ -30,7 +30,7 @@ def claims(row: Mapping[str, Any]) -> bool:
 def read_row(row: Mapping[str, Any], line: int, source: Source, ignored: Collection[str] = ()) -> Iterator[Record]:
     record = described(row, line, source, {*_USED, *ignored} if ignored else _USED)
     lists = {key: row[key] for key in SPAN_FIELDS if _holds_spans(key, row, line, source)}
-    spans = field_for("spans", row, (), source) or next(filter(None, lists.values()), [])
+    spans: list[Any] = field_for("spans", row, (), source) or next(filter(None, lists.values()), [])
     source.note(
         "Rows with several lists of spans, of which the first is read", line, sum(map(bool, lists.values())) > 1
     )

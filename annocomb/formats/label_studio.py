@@ -46,7 +46,7 @@ def read_row(row: Json, line: int, source: Source) -> Iterator[Record]:
     else:
         source.note("Predictions shown to annotators, which are not read", line, len(predictions))
     drafts = [draft | {"draft": True} for draft in row.get("drafts") or () if isinstance(draft, dict)]
-    attempts = [*annotations, *drafts]
+    attempts: list[Any] = [*annotations, *drafts]
     data = _with_text(row["data"], [result for attempt in attempts for result in attempt.get("result") or ()], source)
     ordinary = {_user(attempt) for attempt in annotations if not attempt.get("ground_truth")}
     seen: Counter[str | None] = Counter()
@@ -107,32 +107,30 @@ def _add_attempt(record: Record, attempt: Json, source: Source) -> None:
     record.status = REJECTED if cancelled else UNFINISHED if attempt.get("draft") else FINISHED
     record.role = REFERENCE if attempt.get("ground_truth") else ANNOTATOR
     record.revision = str(attempt.get("updated_at") or "")
-    results = attempt.get("result") or ()
+    regions, links = [], []
     details: dict[Any, dict[str, str]] = {}
-    for result in results:
-        if result.get("type") in ("choices", "textarea", "rating", "number") and "start" in result["value"]:
-            answer = result["value"].get("text" if result["type"] == "textarea" else result["type"])
+    for result in attempt.get("result") or ():
+        kind, value = str(result.get("type")), result.get("value") or {}
+        if "from_id" in result:
+            links.append(result)
+        elif "start" in value and value.keys() & {"labels", "taxonomy"}:
+            regions.append(result)
+        elif kind.endswith("labels"):
+            raise ValueError(f"it has a result of the kind '{kind}', which is no span of plain text")
+        elif "start" in value:
+            answer = value.get("text" if kind == "textarea" else kind)
             shown = ", ".join(map(str, answer)) if isinstance(answer, list) else str(answer)
             details.setdefault(result.get("id"), {})[name(result["from_name"])] = shown
-        elif result.get("type") not in ("labels", "relation", "taxonomy", None) or "start" not in result.get(
-            "value", ("start",)
-        ):
-            source.note(f"Results of the kind '{result.get('type')}', which are not read", record.line)
-    for result in results:
-        if result.get("type") in ("labels", "taxonomy", None) and "start" in result.get("value", ()):
-            _add_region(record, result, details.get(result.get("id")))
-    for result in results:
-        if result.get("type") == "relation":
-            head, tail = result["from_id"], result["to_id"]
-            head, tail = (tail, head) if result.get("direction") == "left" else (head, tail)
-            for label in result.get("labels") or [UNTYPED_RELATION]:
-                record.relate(
-                    name(label),
-                    head,
-                    tail,
-                    confidence=confidence(result.get("score")),
-                    symmetric=result.get("direction") == "bi",
-                )
+        else:
+            source.note(f"Results of the kind '{kind}' for whole documents, which are not read", record.line)
+    for result in regions:
+        _add_region(record, result, details.get(result.get("id")))
+    for link in links:
+        ends = (link["to_id"], link["from_id"]) if link.get("direction") == "left" else (link["from_id"], link["to_id"])
+        for label in link.get("labels") or [UNTYPED_RELATION]:
+            record.relate(
+                name(label), *ends, confidence=confidence(link.get("score")), symmetric=link.get("direction") == "bi"
+            )
 
 
 def _add_region(record: Record, result: Json, attributes: dict[str, str] | None) -> None:

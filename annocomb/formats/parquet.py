@@ -46,7 +46,7 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _stored(document: Document, line: int) -> Iterator[Record]:
-    for version in document.versions or [None]:
+    for version in (*document.versions,) or (None,):
         record = Record(line, document.text, document.doc_id, annotated=version is not None, format="corpus")
         record.split, record.meta, record.sentences, record.tokens = (
             document.split,

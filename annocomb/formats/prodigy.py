@@ -5,7 +5,7 @@ from typing import Any
 
 from annocomb.corpus.document import Document, Entity, Relation, Version
 from annocomb.corpus.schema import FINISHED, REFERENCE, REJECTED, UNFINISHED
-from annocomb.formats.jsonl import add_spans, given, json_lines, tokens_of
+from annocomb.formats.jsonl import SPAN_FIELDS, add_spans, given, json_lines, tokens_of
 from annocomb.formats.reading.fields import described, first_of, person
 from annocomb.formats.reading.record import UNTYPED_RELATION, Record
 from annocomb.formats.reading.source import Source
@@ -22,7 +22,8 @@ TOKEN = "Token"
 
 
 def claims(row: Mapping[str, Any]) -> bool:
-    return row.get("answer") in ("accept", "reject", "ignore") or not row.keys().isdisjoint(_OWN_FIELDS)
+    marked = row.get("answer") in ("accept", "reject", "ignore") or not row.keys().isdisjoint(_OWN_FIELDS)
+    return marked and ("spans" in row or not any(isinstance(row.get(key), list) for key in SPAN_FIELDS))
 
 
 def read_row(row: Mapping[str, Any], line: int, source: Source) -> Iterator[Record]:
@@ -88,7 +89,7 @@ def _render(document: Document, versions: Sequence[Version], export: Export) -> 
     ]
     rows = []
     for version in versions:
-        spans = [
+        spans: list[dict[str, Any]] = [
             dict(
                 zip(
                     ("start", "end", "label", "token_start", "token_end"),

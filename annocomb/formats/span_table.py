@@ -1,5 +1,6 @@
 """A table with a row for each span: CSV, TSV, a workbook or Parquet."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -25,6 +26,7 @@ _HEADINGS = {
     "annotator": (*ANNOTATOR_FIELDS, "rater", "coder"),
     **{role: (role,) for role in ("split", "role", "status", "fragments", "confidence", "concepts")},
 }
+_END_HEADING = re.compile(r"(?:end|stop|off1)(?:.?offset|.?char)?[\" ]*(?:[,;\t|\r]|$)", re.I | re.M)
 _ROWS_JUDGED = 200
 
 
@@ -45,6 +47,8 @@ def roles_in(header: Collection[str], source: Source) -> dict[str, str]:
 def recognises(source: Source) -> bool:
     if source.start.startswith(WORKBOOK):
         return source.part.file.direct or source.suffix in ("xlsx", "xlsm", "xls", "ods")
+    if not source.column("end") and not _END_HEADING.search(source.head):
+        return False
     sheet = delimited("\n".join(source.head_lines[:30]), source.name, lambda header: bool(roles_in(header, source)))
     return sheet is not None and not {"token", "word"} & set(sheet.header) - set(
         roles_in(sheet.header, source).values()
@@ -87,7 +91,7 @@ def _records(sheet: Sheet, source: Source) -> Iterator[Record]:
             if row.get("text") and texts.setdefault(document, row["text"]) != row["text"]:
                 raise ValueError(
                     f"document '{document}' has another text in an earlier row. "
-                    "Name the columns with --columns id=...,text=..."
+                    "Name the columns with --columns id=NAME,text=NAME"
                 )
             key = (document, row.get("annotator", ""), row.get("split", ""))
             if key not in records:
@@ -95,9 +99,7 @@ def _records(sheet: Sheet, source: Source) -> Iterator[Record]:
             if row["start"] or row["end"]:
                 _add_span(records[key], row, line)
     for (document, *_), record in records.items():
-        record.text = texts.get(
-            document, "" if "text" in roles and not record.entities and not texts.get(document) else None
-        )
+        record.text = texts.get(document, "" if {"text", "status"} <= roles.keys() and not record.entities else None)
         yield record
 
 

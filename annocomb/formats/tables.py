@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date, time
 from itertools import islice
 from typing import Any, NamedTuple
@@ -32,7 +33,7 @@ class Sheet(NamedTuple):
 
 def column_name(heading: str) -> str:
     """'Doc ID' and 'doc_id' are one name."""
-    return re.sub(r"[\s_.-]+", "_", heading.strip()).casefold()
+    return re.sub(r"[\s_.-]+", "_", heading.strip().strip('"')).casefold()
 
 
 def read_table(location: str, required: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
@@ -69,19 +70,24 @@ def delimited(text: str, file: str, is_header: IsHeader) -> Sheet | None:
     """The separator is the one under which the header appears."""
     csv.field_size_limit(limits.PIECE_BYTES)
     for separator in _SEPARATORS:
-        try:
-            if sheet := below_header("", _split(text, separator, file), file, is_header):
-                return sheet
-        except Unreadable:
-            continue
-    return None
+        with suppress(Unreadable):
+            rows = islice(_split(text, separator, file, False), _ROWS_ABOVE_THE_HEADER)
+            header = next((cells for _, cells in rows if is_header(list(map(column_name, cells)))), None)
+            if header:
+                break
+    else:
+        return None
+    padded = all(cell.startswith(" ") for cell in header[1:])
+    return below_header("", _split(text, separator, file, padded), file, is_header)
 
 
-def _split(text: str, separator: str, file: str) -> Rows:
+def _split(text: str, separator: str, file: str, padded: bool) -> Rows:
     # Programs write TSV without quoting, so that a cell may start with a quotation mark; spreadsheets do quote.
     quoted = separator != "\t" or _is_well_quoted(text)
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, quoting=quoting, strict=True)
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, quoting=quoting, skipinitialspace=padded, strict=True
+    )
     line = 1
     try:
         for cells in reader:

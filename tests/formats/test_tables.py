@@ -33,6 +33,7 @@ def check(documents):
     [
         written(","),
         written("\t"),
+        written(", "),
         "\ufeff" + written(";").replace("\n", "\r\n"),
         "Annotations of May\n\n" + written(",", ["Doc ID", " ANNOTATOR", "Text", "Start", "End", "Label"]),
         "sep=;\n" + written(";").replace("\n", "\n;;;;;\n\n"),

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -97,7 +97,8 @@ class Author(NamedTuple):
 @dataclass(frozen=True)
 class Naming:
     by_place: dict[str, Author]  # for the versions whose file names nobody
-    overruled: dict[str, bool]  # places whose fields cannot tell annotators apart, and whether each has several
+    overruled: set[str]  # places whose fields cannot tell annotators apart
+    repeating: set[str]  # places that repeat versions of others, as overlapping exports do
     fixed: bool  # an option names the annotators
     references: tuple[str, ...] | None
     covers: dict[str, list[tuple[str, str | None]]]  # the places and annotators that speak for all texts of a place
@@ -106,12 +107,13 @@ class Naming:
     def author(self, place: str, annotator: str | None) -> Author:
         name, reference = self.by_place[place]
         if annotator is not None:
-            if place not in self.overruled:
-                name = annotator
-            elif self.overruled[place]:
-                name = f"{name}/{annotator}"
+            name = name if place in self.overruled else annotator
             reference = is_a_reference(annotator) or (reference and not self.fixed)
         return Author(name, reference if self.references is None else name in self.references)
+
+    def counter(self, place: str, annotator: str | None) -> Hashable:
+        """Under whom a copy of a text is counted: an author's next copy is a new document, unless files overlap."""
+        return self.author(place, annotator), place if place in self.repeating else None
 
     @classmethod
     def decide(
@@ -132,14 +134,14 @@ class Naming:
                 "one annotator. Give --annotator once for each source, or a --layout that tells them apart."
             )
         paths = _Paths(census, keying, forks or to_reference, sources)
-        overruled = {
-            place: len(facts.annotators) > 1
-            for place, facts in census.places.items()
-            if any(folder in same_field for folder in _folders(place))
-        }
+        repeating = {place for place in census.places if not same_field.isdisjoint(_folders(place))}
+        references = {place for place in repeating if _reference_level(place, paths.shared) is not None}
+        fields = {annotator for place in repeating - references for annotator in census.places[place].annotators}
+        # A field that is the same everywhere, such as 'admin', names nobody.
+        overruled = repeating if len(fields - {None}) <= 1 else references
         by_place = {place: paths.author(place) for place in census.places}
         notes = [] if fixed else _explanation(census, paths.forks, overruled, set(found[_FORK]) - forks)
-        return cls(by_place, overruled, fixed, options.reference, covers, notes)
+        return cls(by_place, overruled, repeating, fixed, options.reference, covers, notes)
 
 
 def _folders(place: str) -> list[str]:
@@ -199,7 +201,7 @@ class _Paths:
         return next(filter(None, names), "annotator")
 
 
-def _explanation(census: Census, forks: set[str], overruled: dict[str, bool], by_chance: set[str]) -> list[str]:
+def _explanation(census: Census, forks: set[str], overruled: set[str], by_chance: set[str]) -> list[str]:
     notes = []
     fields = {annotator for place in census.places.values() for annotator in place.annotators}
     if fields - {None} and len(overruled) < len(census.places):

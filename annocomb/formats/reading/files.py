@@ -21,10 +21,11 @@ from annocomb.formats.reading.names import is_a_split
 ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 _PACKED = (".zip", ".gz", ".ZIP", ".GZ")
+_MANIFEST = "_manifest.json"
 _GZIP = b"\x1f\x8b"
 # What desktops, editors, Spark and annocomb itself leave in folders.
 _LITTER = re.compile(r"/(?:\.|~\$|__MACOSX/)")
-_LITTER_ENDS = ("/Thumbs.db", "/desktop.ini", "/_SUCCESS", "/_manifest.json", ".pq", "~")
+_LITTER_ENDS = ("/Thumbs.db", "/desktop.ini", "/_SUCCESS", f"/{_MANIFEST}", ".pq", "~")
 
 
 class File(NamedTuple):
@@ -46,8 +47,9 @@ def list_sources(sources: Sequence[str], log: Log) -> list[File]:
     labels = _labels({location: "" in listing for location, (_, listing) in listings.items()})
     files: dict[str, File] = {}
     for location, (number, listing) in listings.items():
+        ours = _MANIFEST in listing  # then a leading underscore marks what is no data
         for relative, size in listing.items():
-            if not _is_litter(relative):
+            if not _is_litter(relative) and not (ours and paths.is_hidden(relative)):
                 below = relative and f"/{relative}"
                 files[location + below] = File(location + below, (), size, labels[location] + below, number, not below)
     try:
@@ -161,7 +163,9 @@ def open_file(file: File, start: int = 0, end: int | None = None) -> io.Buffered
 def read_file(file: File) -> bytes:
     limits.require_within(file.size, limits.PIECE_BYTES, "bytes in a file that is read in one piece")
     with _stored(file) as stream:
-        content = stream.read()
+        # Reading to an unknown end costs three more system calls, which counts among many small files.
+        content = stream.read(file.size + 1)
+        content += stream.read() if len(content) != file.size else b""
     if content.startswith(_GZIP):
         with open_file(file) as unpacked:
             content = unpacked.read(limits.PIECE_BYTES + 1)

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from annocomb.corpus.arrays import flatten, nest, struct_of, to_mask, with_fields
+from annocomb.corpus.arrays import Ints, flatten, nest, struct_of, to_mask, with_fields
 from annocomb.corpus.document import Document, Version, from_batch
 from annocomb.corpus.schema import ANNOTATOR, CORPUS, DOCUMENT, FINISHED, FORMAT_VERSION, REFERENCE, VERSION
 from annocomb.corpus.validation import validated
@@ -37,8 +37,9 @@ DUPLICATES = "Entities and relations given twice in a version, counted once"
 def join(batch: pa.RecordBatch, naming: Naming, skip_bad: bool, texts_are_lent: bool) -> pa.RecordBatch:
     """The documents of rows grouped by their key, and the log in a last row."""
     joiner = _Joiner(batch, naming, Log(skip_bad), texts_are_lent)
+    counter = cache(naming.counter)
     for group in groups_of(batch):
-        for copies in documents_among(group, joiner.author, joiner.log):
+        for copies in documents_among(group, counter, joiner.log):
             joiner.add(copies)
     documents = joiner.documents()
     logged = struct_of(pa.struct(JOINED), 1, log=[pickle.dumps(joiner.log)])
@@ -53,10 +54,9 @@ class _Joiner:
         self.batch, self.naming, self.log, self.texts_are_lent = batch, naming, log, texts_are_lent
         self.author = cache(naming.author)
         self.texts, self.pending = batch["text"].to_pylist(), batch["pending"].to_pylist()
-        self.has = {name: batch[name].is_valid().to_pylist() for name in DOCUMENT_PARTS}
         owner, tokens = flatten(batch["tokens"])
-        self.tagged = np.bincount(owner, to_mask(tokens.field("pos").is_valid()), len(batch)) > 0
-        self.taken_from: dict[str, list[int | None]] = {name: [] for name in DOCUMENT_PARTS}
+        self.tagged = set(np.unique(owner[to_mask(tokens.field("pos").is_valid())]).tolist())
+        self.copies: list[list[int]] = []  # for each document, the rows that have its very text
         self.ids: list[str] = []
         self.splits: list[str | None] = []
         self.versions: list[tuple[int, int, Author]] = []  # the document, a row or a place in `made`, and who
@@ -86,20 +86,18 @@ class _Joiner:
                 self.versions.append((document, version, author))
         self.ids.append(copies.id)
         self.splits.append(copies.split)
-        same = [row.number for row in rows if self.texts[row.number] == text]
-        if len(tagged := [row for row in rows if self.tagged[row.number]]) > 1:
+        self.copies.append([row.number for row in rows if self.texts[row.number] == text])
+        if self.tagged and len(tagged := [row for row in rows if row.number in self.tagged]) > 1:
             first, *others = (self.batch["tokens"][row.number].values for row in tagged)
             self.log.note(TAGS_DIFFER, tagged[0].file, count=not all(map(first.equals, others)))
-        for name, taken in self.taken_from.items():
-            has = self.has[name]
-            taken.append(next((number for number in same if has[number]), None))
 
     def _base(self, rows: list[Row]) -> Row | None:
         """The row whose text the document gets: a lent one, or else the text that most copies have."""
         with_text = [row for row in rows if row.digest]
-        if len(with_text) < 2:
+        texts = [self.texts[row.number] for row in with_text]
+        if not texts or texts.count(texts[0]) == len(texts):
             return next(iter(with_text), None)
-        votes = Counter(self.texts[row.number] for row in with_text)
+        votes = Counter(texts)
         return max(with_text, key=lambda row: (row.format == LENT, votes[self.texts[row.number]]))
 
     def _fits(self, row: Row, base: Row, doc_id: str) -> bool:
@@ -172,13 +170,22 @@ class _Joiner:
         is_reference = pa.array([author.reference for *_, author in self.versions], pa.bool_())
         names = [author.name for *_, author in self.versions]
         versions = with_fields(versions, annotator=names, role=pc.if_else(is_reference, REFERENCE, own_role))
-        parts = {name: self.batch[name].take(pa.array(taken, pa.int64())) for name, taken in self.taken_from.items()}
+        copies = flatten(pa.array(self.copies, pa.list_(pa.int64())))
+        parts = {name: _first_given(self.batch[name], *copies, count) for name in DOCUMENT_PARTS}
         fields = {"doc_id": self.ids, "split": self.splits, "format_version": [FORMAT_VERSION] * count}
         rows = struct_of(DOCUMENT, count, versions=nest(owner, versions, count), **parts, **fields)
         documents = pa.RecordBatch.from_struct_array(rows)
         distinct = validated(documents)
         self.log.note(DUPLICATES, "", count=sum(_sizes(documents)) - sum(_sizes(distinct)))
         return distinct
+
+
+def _first_given(column: pa.Array, document: Ints, rows: pa.Array, documents: int) -> pa.Array:
+    """For each document, the value of the first of its rows that has one."""
+    given = to_mask(column.is_valid().take(rows))
+    first = np.full(documents, -1)
+    first[document[given][::-1]] = rows.to_numpy()[given][::-1]
+    return column.take(pa.array(first, mask=first < 0))
 
 
 def _sizes(documents: pa.RecordBatch) -> Iterator[int]:

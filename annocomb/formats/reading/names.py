@@ -92,13 +92,14 @@ class Layout:
             for number, piece in enumerate(pieces)
         ]
         self._regex = re.compile("".join(parts))
+        self._has_extension = "." in pieces[-1]
         self._levels = pattern.strip("/").count("/") + 1
 
     def read(self, path: str) -> dict[str, str] | None:
         """The value of each role. One that occurs twice has its values joined by a slash."""
         end = "/".join(path.rsplit("/", self._levels)[-self._levels :])
         stem, _, extension = end.rpartition(".")
-        found = ("/" not in extension and self._regex.fullmatch(stem)) or self._regex.fullmatch(end)
+        found = self._regex.fullmatch(end if self._has_extension or not stem or "/" in extension else stem)
         if not found:
             return None
         values: dict[str, str] = {}

@@ -35,7 +35,7 @@ def length_in(unit: Unit, text: str) -> int:
 
 
 def to_code_points(unit: Unit, text: str) -> Conversion:
-    if unit is Unit.CODE_POINTS:
+    if unit is Unit.CODE_POINTS or (unit is not Unit.NON_SPACE and text.isascii()):
         return lambda start, end: (start, end)
     if unit is Unit.NON_SPACE:
         # How many other characters stand before each space.
@@ -64,7 +64,8 @@ def _spaces(text: str) -> list[int]:
 
 def converted_entity(entity: Entity, convert: Conversion) -> Entity:
     fragments = entity.fragments and [Span(*convert(*fragment)) for fragment in entity.fragments]
-    return Entity(*convert(entity.start, entity.end), entity.type, fragments, *entity[4:])
+    start, end = convert(entity.start, entity.end)
+    return Entity(start, end, entity.type, fragments, *entity[4:])
 
 
 def converted_spans(spans: Sequence[Any] | None, convert: Conversion) -> list[Any] | None:

@@ -21,13 +21,14 @@ class Copies(NamedTuple):
 
 
 def documents_among(rows: list[Row], author: Callable[[str, str | None], Hashable], log: Log) -> Iterator[Copies]:
-    if len(rows) == 1:
+    rows = sorted(rows, key=lambda row: (row.path, row.file, row.line, row.annotator or ""))
+    if len(rows) == 1 or (rows[0].id and len({(row.id, row.split) for row in rows}) == 1):
         yield Copies(rows[0].id or str(rows[0].digest), rows[0].split, rows)
         return
-    rows = sorted(rows, key=lambda row: (row.path, row.file, row.line, row.annotator or ""))
     splits = {row.split for row in rows if row.split and row.digest} or {row.split for row in rows if row.split}
     # The most held-out split keeps the plain id, so that predictions made on it alone find their documents.
-    ordered = sorted(splits, key=lambda split: (-SPLITS.index(split) if split in SPLITS else 1, split)) or [None]
+    named = sorted(splits, key=lambda split: (-SPLITS.index(split) if split in SPLITS else 1, split))
+    ordered: list[str | None] = [*named] or [None]
     taken: set[str] = set()
     digests: set[str | None] = set()
     for split in ordered:

@@ -22,7 +22,7 @@ def count_in_code_points(record: Record, file: str, log: Log) -> None:
         log.note(LINE_ENDS, file, record.line, text is not written[0])
         log.note(f"Versions whose offsets count {unit.value}", file, record.line, unit is not record.unit)
     record.text = text
-    if unit is not Unit.CODE_POINTS:
+    if unit is not Unit.CODE_POINTS and (unit is not Unit.UTF16 or has_astral(text)):
         convert = to_code_points(unit, text)
         record.entities = [converted_entity(entity, convert) for entity in record.entities]
         record.sentences = converted_spans(record.sentences, convert)

@@ -21,8 +21,8 @@ def name(value: Any, what: str = "type") -> str:
     """A type, an id or an annotator, which some tools give as a number."""
     if isinstance(value, str) and (stripped := value.strip()):
         return stripped
-    if type(value) is int:
-        return str(value)
+    if type(value) is int or (type(value) is float and value.is_integer()):
+        return str(int(value))
     raise ValueError(f"the {what} is {shortened(value)}, where a name is needed")
 
 

@@ -1,12 +1,13 @@
 """A UIMA CAS in XMI or JSON. It is read without its type system, which exports often come without."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from annocomb.formats.reading.offsets import Unit
 from annocomb.formats.reading.record import Record
 from annocomb.formats.reading.source import Source
-from annocomb.formats.reading.values import offset, optional_text
+from annocomb.formats.reading.values import optional_text
 from annocomb.formats.reading.xml import elements, is_xml, local_name
 from annocomb.formats.webanno.layers import Annotation, Link, fill, layer_name
 
@@ -27,15 +28,19 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Record]:
     for root in elements(source, "XMI"):
-        yield _record([_from_xml(element) for element in root if local_name(element)], source)
+        yield _record([_from_xml(element) for element in root if isinstance(element.tag, str)], source)
 
 
 def _from_xml(element: Any) -> _Structure:
-    package = element.tag.partition("}")[0].removeprefix("{http:///").removesuffix(".ecore").replace("/", ".")
     features = dict(element.items())
     for child in element:
         features[local_name(child)] = ", ".join(filter(None, (features.get(local_name(child)), child.text)))
-    return _Structure(f"{package}.{local_name(element)}", features.pop(_XMI_ID, ""), features, element.sourceline)
+    return _Structure(_type_name(element.tag), features.pop(_XMI_ID, ""), features, element.sourceline)
+
+
+@lru_cache(1024)
+def _type_name(tag: str) -> str:
+    return tag.removeprefix("{http:///").replace(".ecore}", ".").replace("/", ".")
 
 
 def claims(row: Mapping[str, Any]) -> bool:
@@ -81,9 +86,17 @@ def _record(structures: list[_Structure], source: Source) -> Record:
     slots = {each.id: each.features for each in structures if "target" in each.features and "sofa" not in each.features}
     annotations, links = [], []
     for type, key, features, line in structures:
-        if features.get("sofa") != sofa.id or type == "uima.cas.View" or not features.keys() & {"begin", "end"}:
+        if (
+            features.get("sofa") != sofa.id
+            or type == "uima.cas.View"
+            or ("begin" not in features and "end" not in features)
+        ):
             continue
         layer = layer_name(type)
+        start, end = int(features.get("begin", 0)), int(features.get("end", 0))
+        if layer in ("Token", "Sentence"):
+            annotations.append(Annotation(layer, start, end, {}, key, line))
+            continue
         own = {name: value for name, value in features.items() if name not in _STRUCTURAL and value}
         if "Governor" in features:
             links.append(Link(layer, features["Governor"], features.get("Dependent"), own, line))
@@ -95,9 +108,7 @@ def _record(structures: list[_Structure], source: Source) -> Record:
         for name in [name for name, value in own.items() if slots and _are_slots(value, slots)]:
             filled = [slots[slot] for slot in own.pop(name).split()]
             links += [Link(layer, key, slot["target"], {"label": slot.get("role") or name}, line) for slot in filled]
-        annotations.append(
-            Annotation(layer, offset(features.get("begin", 0)), offset(features.get("end", 0)), own, key, line)
-        )
+        annotations.append(Annotation(layer, start, end, own, key, line))
     return fill(
         source.whole_document(optional_text(sofa.features["sofaString"]), unit=Unit.UTF16), annotations, links, source
     )

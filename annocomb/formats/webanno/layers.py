@@ -1,6 +1,7 @@
 """From annotation layers to a record: some layers describe tokens, and the others hold entities and relations."""
 
 from collections.abc import Hashable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from annocomb.corpus.document import Entity, Span, Token
@@ -32,6 +33,7 @@ class Link(NamedTuple):
     line: int
 
 
+@lru_cache(1024)
 def layer_name(type_name: str) -> str:
     """DKPro Core has a subtype for each part of speech, chunk and dependency, and for its own markup."""
     package, _, name = type_name.rpartition(".")
@@ -53,7 +55,7 @@ def fill(record: Record, annotations: list[Annotation], links: list[Link], sourc
             _add_entities(record, layer, found, source)
         elif layer not in (*TAG_LAYERS, *_BOOKKEEPING):
             source.note(f"Annotations of the layer {layer}, which is not read (see --layers)", record.line, len(found))
-    keys = {annotation.key for annotation in annotations}
+    keys = {annotation.key for annotation in annotations} if links else set()
     for link in links:
         with source.guard(link.line):
             if {link.head, link.tail} <= keys and not {link.head, link.tail} <= record.index.keys():

@@ -111,12 +111,15 @@ class _Document:
         base = self.length + len(self.pieces[-2])
         self.length, self.written_end = base + len(text), first + len(text.encode("utf-16-le")) // 2
         self._add(Annotation("Sentence", base, self.length, {}, ("Sentence", str(base)), rows[0].line))
+        blank = ["_" for layer in self.layers for _ in layer.columns]
         for row in rows:
-            start, end = (base + each for each in convert(row.start - first, row.end - first))
+            start, end = convert(row.start - first, row.end - first)
+            start, end = base + start, base + end
             if "." not in row.address:
                 self._add(Annotation("Token", start, end, {}, ("Token", str(row.line)), row.line))
-            with self.source.guard(row.line):
-                self._add_cells(row, start, end)
+            if row.cells[: len(blank)] != blank:
+                with self.source.guard(row.line):
+                    self._add_cells(row, start, end)
 
     def _add(self, annotation: Annotation) -> None:
         self.annotations[annotation.key] = annotation  # type: ignore[index]

@@ -69,6 +69,15 @@ def test_a_field_names_people_unless_it_is_a_time_or_the_same_everywhere(importe
         assert list(authors(imported(files, sources=["two"])).values()) == [["A", "B"]]
 
 
+def test_overlapping_exports_of_one_project_count_each_version_once(imported):
+    files = {
+        "may.jsonl": [row(user="A"), row(user="B")],
+        "june.jsonl": [row(user="A"), row(user="B"), row(OTHER, user="A")],
+    }
+    assert sorted(authors(imported(files)).values()) == [["A"], ["A", "B"]]
+    assert "another version" in imported.refusal({"july.jsonl": [row(user="A", label=[])]})
+
+
 def test_row_numbers_join_by_text_and_real_ids_do_not(imported):
     numbered = {"n/A.jsonl": [row(id=1), row(OTHER, id=2)], "n/B.jsonl": [row(OTHER, id=1), row(id=7)]}
     assert list(authors(imported(numbered, sources="n")).values()) == [["A", "B"]] * 2
@@ -184,3 +193,5 @@ def test_references_come_from_names_and_the_option_overrides_them(imported):
 def test_a_reference_file_stays_one_whoever_made_it(imported):
     files = {"A.jsonl": [row(user=1)], "B.jsonl": [row(user=2)], "adjudicated.jsonl": [row(user=3)]}
     assert roles(imported(files)[0]) == {"1": "annotator", "2": "annotator", "3": "reference"}
+    files["adjudicated.jsonl"] = [row(user=1)]
+    assert roles(imported(files)[0]) == {"1": "annotator", "2": "annotator", "adjudicated": "reference"}
