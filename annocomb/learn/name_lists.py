@@ -71,7 +71,10 @@ def _headless(text: str, suffix: str) -> Iterator[Entry]:
     rows = [[cell.strip() for cell in row] + ["", ""] for row in _cells(lines, suffix)]
     if rows and column_name(rows[0][0]) in _HEADINGS["name"]:
         del rows[0]
-    are_ids = len({row[1] for row in rows}) > _MOST_TYPES
+    firsts, seconds = (len({row[column] for row in rows}) for column in (0, 1))
+    if 3 * firsts < seconds:
+        raise ValueError("the first column has too few values to hold the names. Add a header row with name and type")
+    are_ids = seconds > _MOST_TYPES
     for name, second, third, *_ in rows:
         yield (name, "", second) if are_ids else (name, second, third)
 
@@ -79,9 +82,13 @@ def _headless(text: str, suffix: str) -> Iterator[Entry]:
 def _cells(lines: list[str], suffix: str) -> list[list[str]]:
     """Names hold commas, so a comma separates only in a file that is named as a table and has one in every row."""
     if any("\t" in line for line in lines) or suffix not in ("csv", "tsv"):
-        return [line.split("\t") for line in lines]
+        return [list(map(_unquoted, line.split("\t"))) for line in lines]
     for separator in ";,":
         rows = [next(csv.reader([line], delimiter=separator)) for line in lines]
         if all(len(row) > 1 for row in rows):
             return rows
     return [[",".join(row)] for row in rows]
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell

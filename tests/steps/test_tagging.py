@@ -79,6 +79,7 @@ def test_case_and_type_options(looked_up):
     ("file", "content"),
     [
         ("names.tsv", "# A comment\np53\tGene\n\n1,2-diol\tDrug\n"),
+        ("names.tsv", '"p53"\t"Gene"\n"1,2-diol"\t"Drug"\n'),
         ("names.tsv.gz", gzip.compress(b"p53\tGene\r\n1,2-diol\tDrug")),
         ("names.csv", '\ufeffp53,Gene\n"1,2-diol",Drug\n'),
         ("names.csv", "p53;Gene\n1,2-diol;Drug\n;\n"),
@@ -106,5 +107,7 @@ def test_bad_usage_is_refused(cli, tmp_path):
     assert "either --model or --dictionary" in cli.refusal(*arguments)
     names.write_text("\n")
     assert "lists no names" in cli.refusal(*arguments, "--dictionary", names)
+    names.write_text("".join(f"Gene\tp{number}\n" for number in range(9)))
+    assert "Add a header row" in cli.refusal(*arguments, "--dictionary", names)
     names.write_bytes("ok\nGène".encode("latin-1"))
     assert "not UTF-8" in cli.refusal(*arguments, "--dictionary", names)
