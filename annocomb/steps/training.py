@@ -43,8 +43,12 @@ def run(
         raise InputError(f"--silver needs --learner {CRF}, the one that can go on from earlier weights.")
     source = context.open(corpus).cached()
     documents, held_out, notes = _divided(source, splits)
-    if repair and not silver:
-        documents = _repaired(documents, context.seed)
+    if repair and silver:
+        notes.append("A --silver corpus is always repaired, and the gold beside it never; --repair changes nothing.")
+    elif repair:
+        from annocomb.silver.repair import repaired
+
+        documents = repaired(documents, seed=context.seed).cached()
     batch = collect_for_training(documents)
     annotations = _versions_to_learn(batch, corpus, notes)
 
@@ -53,7 +57,6 @@ def run(
         from annocomb.silver.transfer import transfer
 
         labelled = context.open(silver, every_annotator=True).cached()
-        labelled = _repaired(labelled, context.seed) if repair else labelled
         spared = collect_for_training(held_out)
         tagger, lexicon = transfer(batch, annotations, labelled, lexicon=lexicon, held_out=spared, seed=context.seed)
         tokens = tokenize(batch, split_given=True)
@@ -88,12 +91,6 @@ def _trainable(splits: Sequence[str] | None, spared: Sequence[str], batch: pa.Re
     versions = Annotations.of(batch).versions
     annotated = np.bincount(versions.doc[versions.finished], minlength=len(batch)) > 0
     return batch.filter(annotated & (in_splits(batch, splits) if splits else ~in_splits(batch, spared)))
-
-
-def _repaired(corpus: Dataset, seed: int) -> Dataset:
-    from annocomb.silver.repair import repaired
-
-    return repaired(corpus, seed=seed).cached()
 
 
 def _versions_to_learn(batch: pa.RecordBatch, location: str, notes: list[str]) -> Annotations:

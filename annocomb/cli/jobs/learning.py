@@ -18,9 +18,7 @@ JOBS = [
             option("--gazetteer", type=INPUT, multiple=True, help="A list of names, whose matches become features."),
             option("--unlabelled", type=INPUT, help="More text of the same kind, to draw word classes from."),
             option("--silver", type=INPUT, help="A machine-labelled corpus to learn from before this one."),
-            option(
-                "--repair", is_flag=True, help="Mend the machine labels first: those of --silver, or else CORPUS's."
-            ),
+            option("--repair", is_flag=True, help="The corpus is machine-labelled and misses mentions: mend it first."),
         ],
     ),
     Job(
