@@ -15,6 +15,7 @@ from annocomb.cli.settings import options_of
 from annocomb.corpus import paths
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import InputError, require_choice
+from annocomb.corpus.validation import require_unique_ids
 from annocomb.steps.result import Result
 
 if TYPE_CHECKING:
@@ -32,6 +33,11 @@ def run(job: str, source: Location | list[Location] | DataFrame | None = None, /
         options[str(declared.parameters[0].name)] = source
     frames = {name: value for name, value in options.items() if hasattr(value, "mapInArrow")}
     locations = {name: f"dataframe://{name}" for name in frames}
+    for frame in frames.values():
+        _require_unique_ids(frame)
+    out = options.get("out") and f"{paths.absolute(options['out'])}/"
+    if out and any(paths.absolute(file).startswith(out) for frame in frames.values() for file in frame.inputFiles()):
+        raise InputError(f"The output {options['out']} holds files that the DataFrame reads. Choose another.")
     datasets = {locations[name]: _dataset(frame) for name, frame in frames.items()}
     return execute(declared, options_of(declared, options | locations), datasets=datasets)
 
@@ -46,6 +52,7 @@ def read(spark: SparkSession, source: Location, *, skip_bad: bool = False) -> Da
 
 def combine(corpus: DataFrame, method: str = "consensus", **options: Any) -> DataFrame:
     """One version of each document. A method that learns from the corpus reads it now."""
+    _require_unique_ids(corpus)
     return _transformed("combine", corpus, method=method, **options)
 
 
@@ -70,6 +77,12 @@ def _dataset(frame: DataFrame) -> Dataset:
     return SparkDataset.of_corpus(frame)
 
 
+def _require_unique_ids(frame: DataFrame) -> None:
+    from annocomb.runtime.spark import SparkDataset
+
+    require_unique_ids(SparkDataset.of_ids(frame))
+
+
 def _transformed(name: str, corpus: DataFrame, /, **settings: Any) -> DataFrame:
     from annocomb.runtime.spark import SparkEngine, frame_of
 
@@ -80,4 +93,6 @@ def _transformed(name: str, corpus: DataFrame, /, **settings: Any) -> DataFrame:
     context = context_of(options, SparkEngine(corpus.sparkSession))
     transform = resolve_name(job.step.replace(":run", ":transform"))
     arguments = job.arguments(options) | {"corpus": context.selected(_dataset(corpus))}
-    return frame_of(transform(context, **arguments))
+    rows = frame_of(transform(context, **arguments))
+    own = [column for column in corpus.columns if column not in rows.columns]
+    return rows.join(corpus.drop(*rows.columns[1:]), "doc_id", "left") if own else rows

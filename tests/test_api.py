@@ -36,3 +36,13 @@ def test_a_transform_gives_what_its_job_writes(tmp_path, spark, job, options):
 def test_a_misspelt_option_is_named():
     with pytest.raises(api.InputError, match="Did you mean 'fail-under'"):
         api.run("agreement", "corpus", fail_undr=0.5)
+
+
+def test_own_columns_stay_and_repeated_ids_are_refused(tmp_path, spark):
+    api.run("generate", documents=4, out=tmp_path / "corpus")
+    frame = spark.read.parquet(str(tmp_path / "corpus")).selectExpr("*", "length(text) as length")
+    assert all(row.length == len(row.text) for row in api.combine(frame, "union").collect())
+    with pytest.raises(api.InputError, match="doc0000000"):
+        api.combine(frame.union(frame), "union")
+    with pytest.raises(api.InputError, match="holds files"):
+        api.run("combine", frame, out=tmp_path / "corpus", overwrite=True)

@@ -15,6 +15,7 @@ from annocomb import __version__
 from annocomb.cli.job import Job, Writes, pairs
 from annocomb.corpus import paths
 from annocomb.corpus.dataset import Dataset
+from annocomb.corpus.errors import InputError
 from annocomb.corpus.selection import Selection
 from annocomb.runtime.engine import Engine, choose_engine
 from annocomb.runtime.output import staged_output
@@ -30,6 +31,8 @@ def execute(
     datasets: Mapping[str, Dataset] | None = None,
 ) -> Result:
     """Run a job on the values of all its parameters. With `record`, the manifest holds that and the whole result."""
+    if options.get("out") == "":
+        raise InputError("--out is empty.")
     step = resolve_name(job.step)
     if job.writes is Writes.STEPS:
         return step(job, options)

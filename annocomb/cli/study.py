@@ -22,7 +22,7 @@ def run(job: Job, options: Mapping[str, Any]) -> Result:
     location = paths.absolute(options["study"])
     study = read_study(location, pairs(options.get("param") or (), "--param"), options["out"], options["seed"])
     # A study renews its own outputs as a build tool does; anything else needs --overwrite.
-    owner = location.rpartition("/")[2]
+    owner = "demo" if job.name == "demo" else location
     _require_inputs(study)
     if only := options.get("step"):
         steps = {step.name: step for step in study.steps}

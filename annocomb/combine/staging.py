@@ -11,8 +11,10 @@ import pyarrow.compute as pc
 
 from annocomb.corpus.counts import Counts
 from annocomb.corpus.dataset import Dataset
+from annocomb.corpus.errors import InputError
 from annocomb.corpus.hashing import hash_strings, to_uniform
-from annocomb.corpus.schema import CORPUS, HELD_OUT_SPLITS, TRAIN
+from annocomb.corpus.schema import CORPUS
+from annocomb.corpus.splits import in_splits, spared_splits
 from annocomb.learn.limits import characters_in, collect_for_training
 
 Light = TypeVar("Light")
@@ -49,6 +51,8 @@ class Staged(Generic[Light, Heavy]):
 
 
 def _loaded(row: pa.RecordBatch, column: str) -> Any:
+    if not len(row):
+        raise InputError("The corpus has no documents.")
     (value,) = row[column]
     return pickle.loads(value.as_buffer())
 
@@ -63,12 +67,11 @@ def sample(corpus: Dataset, seed: int) -> pa.RecordBatch:
 
 
 def apart_by_split(corpus: Dataset) -> list[Dataset]:
-    """The documents to learn from and, if a training split and held-out ones exist, the held-out documents."""
-    splits = corpus.reduce(lambda batch: set(batch["split"].unique().to_pylist()), lambda parts: set().union(*parts))
-    if TRAIN not in splits or splits.isdisjoint(HELD_OUT_SPLITS):
+    """The documents to learn from and, if there are any beside them, the held-out documents."""
+    if not (spared := spared_splits(corpus)):
         return [corpus]
-    return [corpus.map(partial(_part, held_out)) for held_out in (False, True)]
+    return [corpus.map(partial(_part, spared, held_out)) for held_out in (False, True)]
 
 
-def _part(held_out: bool, batch: pa.RecordBatch) -> pa.RecordBatch:
-    return batch.filter(pc.equal(pc.is_in(batch["split"], pa.array(HELD_OUT_SPLITS)), held_out))
+def _part(spared: tuple[str, ...], held_out: bool, batch: pa.RecordBatch) -> pa.RecordBatch:
+    return batch.filter(in_splits(batch, spared) == held_out)

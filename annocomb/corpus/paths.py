@@ -13,6 +13,7 @@ from pyarrow import fs
 
 from annocomb.corpus.errors import InputError
 
+_WILDCARD = re.compile(r"/[^/]*[*?[]")
 _LISTINGS: ContextVar[dict[str, dict[str, fs.FileInfo] | None]] = ContextVar("listings")
 
 
@@ -85,10 +86,13 @@ def _listing(location: str) -> dict[str, fs.FileInfo]:
     return {name: by_name[name] for name in sorted(by_name)}
 
 
+def is_pattern(location: str) -> bool:
+    return bool(_WILDCARD.search(location)) and not exists(location)
+
+
 def matching(location: str) -> dict[str, fs.FileInfo]:
     """The files that a job may read, given this location or pattern; none if there is no such place."""
-    wildcard = None if exists(location) else re.search(r"/[^/]*[*?[]", location)
-    if wildcard is None:
+    if not (wildcard := _WILDCARD.search(location)) or exists(location):
         return file_infos(location) if exists(location) else {}
     root, pattern = location[: wildcard.start()] or "/", location[wildcard.start() + 1 :].replace("**/", "*") + "*"
     return {name: info for name, info in matching(root).items() if fnmatchcase(name, pattern)}

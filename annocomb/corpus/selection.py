@@ -18,6 +18,7 @@ class Selection:
     types: tuple[str, ...] = ()  # keep only these entity types, by their new names
     type_map: Mapping[str, str] = field(default_factory=dict)  # old name to new, for entities and relations
     symmetric: tuple[str, ...] = ()  # relation types, by their new names, that match in either order
+    with_references: bool = False  # also keep the references of the documents that those annotators did
 
     def __bool__(self) -> bool:
         return bool(self.annotators or self.types or self.type_map or self.symmetric)
@@ -42,7 +43,13 @@ class Selection:
     def apply(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         annotations = Annotations.of(batch)
         if self.annotators:
-            annotations = annotations.select(versions=annotations.versions.annotator.among(self.annotators))
+            versions = annotations.versions
+            chosen = versions.annotator.among(self.annotators)
+            if self.with_references:
+                chosen |= versions.reference & np.isin(
+                    versions.doc, versions.doc[chosen & ~versions.reference & versions.finished]
+                )
+            annotations = annotations.select(versions=chosen)
         entities, relations = annotations.entities, annotations.relations
         relation_type = self._renamed(relations.rows.field("type"))
         symmetric = relations.symmetric | Names.of(relation_type).among(self.symmetric)

@@ -51,7 +51,8 @@ def estimate(values: Floats, level: float = LEVEL) -> Estimate:
     document_part = max((of_document**2).sum() - shared, 0) / (documents - 1) / documents
     variance = run_part + document_part
     if variance < _ROUNDING**2:
-        return Estimate(mean, mean, mean, float(abs(mean) < _ROUNDING))
+        # With no spread to go by, a sign test is all that is left.
+        return Estimate(mean, mean, mean, 1.0 if abs(mean) < _ROUNDING else 0.5 ** (documents - 1))
     # A few long documents can carry most of the spread, which is then known no better than from a few.
     effective = min(documents - 1, 3 * (of_document**2).sum() ** 2 / max((of_document**4).sum(), _ROUNDING**4))
     freedom = variance**2 / (run_part**2 / max(runs - 1, 1) + document_part**2 / max(effective, 1))

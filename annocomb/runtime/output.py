@@ -6,6 +6,7 @@ import shutil
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import PurePosixPath
 from typing import Any
 
 from annocomb.corpus import paths
@@ -107,8 +108,17 @@ def _refuse_overlap(target: str, inputs: Sequence[str]) -> None:
     for source in map(_real, inputs):
         if f"{source}/".startswith(f"{target.rstrip('/')}/"):
             raise InputError(f"The output {target} would replace the input {source}. Choose another --out.")
+        if paths.is_pattern(source) and _matches(source, target):
+            raise InputError(f"The pattern {source} would read the output {target}. Choose another --out.")
         if target.startswith(f"{source}/"):
             raise InputError(f"The output {target} lies inside the input {source}. Choose another --out.")
+
+
+def _matches(pattern: str, target: str) -> bool:
+    """Whether the target, a folder above it or a file that is in it now is among what the pattern stands for."""
+    inside = (info.path.startswith(f"{paths.resolve(target)[1]}/") for info in paths.matching(pattern).values())
+    places = (PurePosixPath(target), *PurePosixPath(target).parents)
+    return any(place.match(pattern) for place in places) or any(inside)
 
 
 def _refuse_replacing(target: str, overwrite: bool) -> None:

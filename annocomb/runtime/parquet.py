@@ -11,13 +11,14 @@ from annocomb.corpus import paths
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import InputError
 from annocomb.corpus.schema import CORPUS
-from annocomb.corpus.validation import validated
+from annocomb.corpus.validation import IDS, require_unique_ids, validated
 from annocomb.runtime.dataset import BATCH_BYTES, Batches, resized
 from annocomb.runtime.engine import Engine
 from annocomb.runtime.output import MANIFEST, read_manifest
 from annocomb.runtime.swap import UNFINISHED
 
 TASK_BYTES = 2 * BATCH_BYTES
+_ID_TASKS = 16
 
 
 class _RowGroup(NamedTuple):
@@ -56,6 +57,22 @@ def read_corpus(engine: Engine, files: list[str]) -> Dataset:
                 tasks[-1].append(_RowGroup(file, number))
                 size += parquet.metadata.row_group(number).total_byte_size
     return engine.generate(tasks, lambda groups: resized(_read(groups)), CORPUS)
+
+
+def require_sound_ids(engine: Engine, location: str, files: list[str]) -> None:
+    """annocomb writes each id once; a corpus that someone else wrote or added to may not."""
+    written = read_manifest(location) or {"files": {}}
+    if not {paths.join(location, name) for name in written["files"]}.issuperset(files):
+        require_unique_ids(
+            engine.generate([files[n::_ID_TASKS] for n in range(min(len(files), _ID_TASKS))], _read_ids, IDS)
+        )
+
+
+def _read_ids(files: list[str]) -> Batches:
+    for file in files:
+        with _opened(file) as parquet:
+            if "doc_id" in parquet.schema_arrow.names:
+                yield from (batch.cast(IDS) for batch in parquet.iter_batches(columns=IDS.names))
 
 
 def _read(groups: list[_RowGroup]) -> Batches:

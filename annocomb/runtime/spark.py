@@ -15,7 +15,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import InputError
 from annocomb.corpus.schema import CORPUS
-from annocomb.corpus.validation import validated
+from annocomb.corpus.validation import IDS, validated
 from annocomb.runtime.dataset import Batches, PartitionedDataset, Stage, compacted, resized
 
 T = TypeVar("T")
@@ -48,6 +48,12 @@ class SparkDataset(PartitionedDataset):
     def of_corpus(cls, frame: DataFrame) -> "SparkDataset":
         """A user's own DataFrame of corpus rows."""
         return cls(frame, lambda batches: map(validated, resized(batches)), CORPUS, None)
+
+    @classmethod
+    def of_ids(cls, frame: DataFrame) -> "SparkDataset":
+        if "doc_id" not in frame.columns:
+            raise InputError(f"A corpus needs a column 'doc_id'; found {', '.join(frame.columns)}.")
+        return cls(frame.select("doc_id"), lambda batches: (batch.cast(IDS) for batch in batches), IDS, None)
 
     def frame(self) -> DataFrame:
         stage, schema = self.stage, self.schema

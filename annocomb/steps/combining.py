@@ -26,7 +26,7 @@ def transform(context: Context, corpus: Dataset, decisions: str | None = None, *
 
 def run(context: Context, corpus: str, decisions: str | None, **settings: Any) -> Result:
     combiner = Combiner(seed=context.seed, **settings)
-    source = context.open(corpus).cached()
+    source = context.with_references(combiner.anchor).open(corpus).cached()
     counts = source.sum(_counts)
     before = summed(counts["versions"], by=()).to_pylist()[0]
     if not before["versions"]:

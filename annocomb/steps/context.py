@@ -1,7 +1,7 @@
 """What every job is given besides its own options."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from annocomb.corpus.dataset import Dataset
@@ -10,7 +10,7 @@ from annocomb.corpus.selection import Selection
 from annocomb.runtime.console import note
 from annocomb.runtime.engine import Engine
 from annocomb.runtime.local import LocalEngine
-from annocomb.runtime.parquet import corpus_files, read_corpus
+from annocomb.runtime.parquet import corpus_files, read_corpus, require_sound_ids
 
 if TYPE_CHECKING:
     from annocomb.runtime.trials import TrialRunner
@@ -39,6 +39,10 @@ class Context:
         assert self.target is not None
         return TrialRunner(self.output, self.target)
 
+    def with_references(self, kept: bool = True) -> "Context":
+        """For a job that judges by a corpus's own references, which --annotators must then not take away."""
+        return replace(self, selection=replace(self.selection, with_references=kept))
+
     def open(self, location: str, *, every_annotator: bool = False, texts_from: Dataset | None = None) -> Dataset:
         """The corpus or raw export at a location. A gold or test corpus is exempt from --annotators.
 
@@ -47,6 +51,7 @@ class Context:
         if location in self.datasets:
             corpus = self.datasets[location]
         elif files := corpus_files(location):
+            require_sound_ids(self.engine, location, files)
             corpus = read_corpus(self.engine, files)
         else:
             from annocomb.steps.importing import read_export
@@ -57,7 +62,7 @@ class Context:
     def selected(self, corpus: Dataset, *, every_annotator: bool = False) -> Dataset:
         selection = self.selection
         if every_annotator:
-            selection = Selection((), selection.types, selection.type_map, selection.symmetric)
+            selection = replace(selection, annotators=())
         elif selection:
             for message in selection.unmatched(corpus):
                 note(f"Note: {message}")

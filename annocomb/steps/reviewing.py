@@ -20,7 +20,7 @@ _SHOWN_FROM_THE_QUEUE = 25
 
 
 def run(context: Context, corpus: str, limit: int, tagger_rounds: int, anchor: bool) -> Result:
-    source = context.open(corpus).cached()
+    source = context.with_references(anchor).open(corpus).cached()
     if anchor:
         require_references(source, corpus)
     inquiry = Inquiry.of(source, seed=context.seed, limit=limit, tagger_rounds=tagger_rounds, anchor=anchor)

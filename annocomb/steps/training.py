@@ -12,6 +12,7 @@ from annocomb.corpus.counts import tally
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import InputError, require_choice
 from annocomb.corpus.schema import HELD_OUT_SPLITS
+from annocomb.corpus.splits import in_splits, spared_splits, standard_split
 from annocomb.learn.features import extract
 from annocomb.learn.lexicon import Lexicon
 from annocomb.learn.limits import collect_for_training, most_characters
@@ -20,7 +21,6 @@ from annocomb.learn.relations.classifier import RelationClassifier, prepare
 from annocomb.learn.storage import save_model
 from annocomb.learn.taggers import CRF, new_tagger
 from annocomb.learn.word_classes import learn_word_classes
-from annocomb.silver.splits import in_splits, spared_splits
 from annocomb.steps.context import Context
 from annocomb.steps.result import Result, Table
 from annocomb.steps.wording import counted
@@ -80,7 +80,11 @@ def _divided(corpus: Dataset, splits: Sequence[str] | None) -> tuple[Dataset, Da
         present = corpus.sum(lambda batch: {"splits": tally({"name": Names.of(batch["split"].fill_null(""))})})
         for name in splits:
             require_choice(name, list(filter(None, present["splits"]["name"].to_pylist())), "split")
-    spared = [name for name in HELD_OUT_SPLITS if name not in splits] if splits else spared_splits(corpus)
+    spared = (
+        [name for name in HELD_OUT_SPLITS if name not in map(standard_split, splits)]
+        if splits
+        else spared_splits(corpus)
+    )
     held_out = corpus.map(lambda batch: batch.filter(in_splits(batch, spared)))
     count = held_out.reduce(len, lambda counts: sum(counts)) if spared and not splits else 0
     note = f"Left out {counted(count, 'document')} of held-out splits. To train on them, name them with --splits."

@@ -67,17 +67,15 @@ class Contest:
     def f1(self) -> Floats:
         return np.nan_to_num(f1_of(self.counts.sum(axis=(1, 2))))
 
-    @cached_property
     def differences(self) -> list[Row]:
-        """Every pair, the better first. All count towards the correction, since the best was picked from all."""
-        pairs = list(combinations(np.argsort(-self.f1, kind="stable"), 2))
-        estimates = [f1_difference(self.counts[first], self.counts[second]) for first, second in pairs]
-        return [
-            self.names
-            | {"first": self.methods[first], "second": self.methods[second], "difference": found.value}
-            | {"low": defined(found.low), "high": defined(found.high), "p": found.p, "p_holm": adjusted}
-            for (first, second), found, adjusted in zip(pairs, estimates, holm([e.p for e in estimates]), strict=True)
-        ]
+        """Every pair, the better first."""
+        rows = []
+        for first, second in combinations(np.argsort(-self.f1, kind="stable"), 2):
+            found = f1_difference(self.counts[first], self.counts[second])
+            names = self.names | {"first": self.methods[first], "second": self.methods[second]}
+            bounds = {"low": defined(found.low), "high": defined(found.high)}
+            rows.append(names | {"difference": found.value, **bounds, "p": found.p})
+        return rows
 
     def table(self, scores: list[Row]) -> Table:
         test = self.friedman
@@ -90,15 +88,21 @@ class Contest:
         return Table(name, f"{_TITLES[self.task]} ({self.split})", rows, list(shown), caption=caption.strip())
 
 
+def _corrected(family: Sequence[Contest]) -> list[Row]:
+    """The best method is picked from all pairs and tasks, so all count towards Holm's correction."""
+    rows = [row for contest in family for row in contest.differences()]
+    return [row | {"p_holm": p} for row, p in zip(rows, holm([row["p"] for row in rows]), strict=True)]
+
+
 def findings(contests: Sequence[Contest], seed: int, settings: Mapping[str, Any], notes: Sequence[str]) -> Result:
     main = [contest for contest in contests if contest.task != END_TO_END]
     final = [contest for contest in main if contest.split == contests[-1].split]
     scores = [(contest, contest.scores(seed)) for contest in contests]
-    differences = [row for contest in contests for row in contest.differences]
+    decisive = _corrected(final)
+    others = [contest for contest in contests if not any(contest is member for member in final)]
+    differences = [*decisive, *(row for contest in others for row in _corrected([contest]))]
     by_type = [row for contest in contests for row in contest.scores_by_type()]
-    advice = Advice.of(
-        contests[0].methods, [contest.f1 for contest in final], [r for c in final for r in c.differences]
-    )
+    advice = Advice.of(contests[0].methods, [contest.f1 for contest in final], decisive)
     data = {
         "results": [row for contest, rows in scores if contest.task != END_TO_END for row in rows],
         "friedman": [contest.friedman for contest in main],

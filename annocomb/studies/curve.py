@@ -41,9 +41,11 @@ def run(
     experiment = Experiment.load(context, corpus, test)
     experiment.require_annotators(prefer or ())
     division = (experiment.given_divisions() or [experiment.holding_out(test_share)])[-1]
+    if division.test.sum() < 2:
+        raise InputError("There is one test document, and intervals need at least two.")
     settings = Settings(experiment.tasks(tasks, [division]), learner, prefer or ())
     training = experiment.training_versions(division.train)
-    pool = _pool(experiment, training, unit)
+    pool = pool_of(experiment, training, unit)
 
     drawn = [pool.draw(repeat, batches) for repeat in range(repeats)] if pool.multiple.any() else []
     draws = [draw for draw in drawn if draw]
@@ -88,7 +90,7 @@ def _costs(new: float | None, again: float | None, budget: float | None) -> Cost
     return None
 
 
-def _pool(experiment: Experiment, training: Mask, unit: str) -> Pool:
+def pool_of(experiment: Experiment, training: Mask, unit: str) -> Pool:
     annotations = experiment.annotations
     doc = annotations.versions.doc[training]
     tokens: Ints = np.maximum(np.diff(tokenize(experiment.batch).doc_offsets)[doc], 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from annocomb.corpus.annotations import Annotations
-from annocomb.corpus.arrays import Ints, Mask, Names, first_of_each, group_ids
+from annocomb.corpus.arrays import Ints, Mask, first_of_each, group_ids
 from annocomb.corpus.errors import InputError, require_choice
 from annocomb.corpus.hashing import hash_strings
 from annocomb.corpus.schema import DEV, DEVTEST, HELD_OUT_SPLITS, TEST, TRAIN
+from annocomb.corpus.splits import in_splits
 from annocomb.learn.limits import collect_for_training
 from annocomb.steps.context import Context
 
@@ -36,7 +37,7 @@ class Experiment:
 
     @classmethod
     def load(cls, context: Context, corpus: str, test: str | None) -> "Experiment":
-        own = collect_for_training(context.open(corpus))
+        own = collect_for_training(context.with_references().open(corpus))
         parts = [own, collect_for_training(context.open(test, every_annotator=True))] if test else [own]
         batch = pa.concat_batches(parts)
         return cls(batch, np.arange(len(batch)) >= len(own), context.seed)
@@ -77,15 +78,15 @@ class Experiment:
 
     def given_divisions(self) -> list[Division]:
         """What --test or the corpus's splits settle, the final test last; none if they settle nothing."""
-        split = Names.of(self.batch["split"].fill_null(""))
+        among = partial(in_splits, self.batch)
         own, separate = self.annotated & ~self.separate_test, self.annotated & self.separate_test
-        train = own & ~split.among(HELD_OUT_SPLITS)
+        train = own & ~among(HELD_OUT_SPLITS)
         if self.separate_test.any():
-            if (separate & split.among([TRAIN])).any() and (separate & split.among([TEST])).any():
+            if (separate & among([TRAIN])).any() and (separate & among([TEST])).any():
                 self.notes.append("The test corpus has splits of its own, so only its split 'test' is tested on.")
-                separate &= split.among([TEST])
+                separate &= among([TEST])
             return [self._apart(TEST, train if train.any() else own, separate)]
-        held_out = {name: own & split.among([name]) for name in (DEV, DEVTEST, TEST)}
+        held_out = {name: own & among([name]) for name in (DEV, DEVTEST, TEST)}
         return [
             self._apart(name, train | held_out[DEVTEST] if name == TEST else train, documents)
             for name, documents in held_out.items()
@@ -98,9 +99,9 @@ class Experiment:
         return [Division(CROSS_VALIDATION, self.annotated & ~fold, fold) for fold in in_fold]
 
     def holding_out(self, share: float) -> Division:
-        turn = self._turn(3, "training and testing")
+        turn = self._turn(4, "training and testing")
         texts = turn.max() + 1
-        test = self.annotated & (turn < np.clip(round(share * texts), 1, texts - 1))
+        test = self.annotated & (turn < np.clip(round(share * texts), 2, texts - 1))
         return Division("held out", self.annotated & ~test, test)
 
     @cached_property

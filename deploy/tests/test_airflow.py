@@ -22,9 +22,9 @@ with open(sys.argv[2], "w") as file:
 @pytest.fixture(scope="module")
 def run_dag(tmp_path_factory, cluster):
     home = tmp_path_factory.mktemp("airflow")
-    venv.create(home / "venv", with_pip=True, symlinks=True)
+    venv.create(home / "venv", symlinks=True)
     programs = home / "venv" / "bin"
-    finish(start(programs / "pip", "install", "--no-compile", "--requirement", DAGS / "requirements.txt"))
+    finish(start(PROGRAMS / "uv", "pip", "install", "--python", programs / "python", "-r", DAGS / "requirements.txt"))
     (home / "spark-defaults.conf").write_text("spark.ui.enabled false\nspark.driver.host 127.0.0.1\n")
     (home / "bin").mkdir()
     (home / "bin" / "spark-submit").write_text(f'#!/bin/sh\nexec "{PROGRAMS}/spark-submit" "$@"\n')

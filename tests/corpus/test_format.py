@@ -58,6 +58,8 @@ def test_a_version_is_a_set():
         ([Version("A", [Entity(2, 99, "Gene")])], "outside the text"),
         ([Version("A"), Version("A")], "two versions"),
         ([Version("A", [GENE], [Relation("Binds", 0, 1)])], "tail is no entity"),
+        ([Version("A", [Entity(0, 7, "Gene", [Span(0, 3), Span(40, 70)])])], "fragments"),
+        ([Version("A", [Entity(0, 7, "Gene", [Span(None, 3), Span(4, 7)])])], "fragments"),
         ([Version("A", role="boss")], "role"),
     ],
 )
@@ -76,3 +78,22 @@ def test_a_misspelt_annotator_is_refused_with_the_nearest(tmp_path, cli):
     pq.write_table(pa.table(to_batch(DOCUMENTS)), tmp_path / "corpus.parquet")
     assert "Did you mean 'B'" in cli.refusal("stats", tmp_path / "corpus.parquet", "--annotators", "A,b")
     assert "Did you mean 'Gene'" in cli("stats", tmp_path / "corpus.parquet", "--types", "gene").stderr
+
+
+def test_a_repeated_id_is_refused_and_import_joins_its_rows(tmp_path, cli):
+    folder = store([Document("a", "p53", versions=[Version("A", [GENE])])], tmp_path / "corpus")
+    pq.write_table(pa.table(to_batch([Document("a", "p53", versions=[Version("B", [GENE])])])), folder / "more.parquet")
+    assert "id 'a'" in cli.refusal("agreement", folder)
+    cli("import", folder, "--out", tmp_path / "joined")
+    assert cli.json("agreement", tmp_path / "joined")["entities"]["f1"] == 1
+
+
+@pytest.mark.parametrize("splits", [(None, "test"), ("Train", "Validation"), ("pilot", "TEST")])
+def test_held_out_documents_are_not_trained_on_however_splits_are_named(tmp_path, cli, splits):
+    rows = [Document(str(n), "p53 ras", split, versions=[Version("A", [GENE])]) for n, split in enumerate(splits)]
+    assert cli.json("train", store(rows, tmp_path / "corpus"), "--out", tmp_path / "model")["documents"] == 1
+
+
+@pytest.mark.parametrize("job", ["combine", "review", "train", "condense", "compare", "curve"])
+def test_a_corpus_without_documents_is_refused(tmp_path, cli, job):
+    assert cli.refusal(job, store([], tmp_path / "corpus"), "--out", tmp_path / "out").startswith("Error: ")

@@ -92,3 +92,13 @@ def test_half_a_folder_on_an_object_store_is_not_read_and_a_rerun_mends_it(tmp_p
         corpus_files(str(tmp_path / "out"))
     write(tmp_path / "out", b"new", overwrite=False)
     assert sorted(os.listdir(tmp_path / "out")) == ["_manifest.json", "data"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "out"), [("corp*", "corpus"), ("*", "new"), ("c*s", "corpus/new"), ("**/data", "corpus")]
+)
+def test_a_pattern_never_reads_or_loses_the_output(tmp_path, pattern, out):
+    write(tmp_path / "corpus", b"old")
+    with pytest.raises(InputError, match="pattern"):
+        write(tmp_path / out, b"new", inputs=[tmp_path / pattern])
+    write(tmp_path / "elsewhere", b"new", inputs=[tmp_path / "*.jsonl"])

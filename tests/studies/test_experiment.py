@@ -3,9 +3,12 @@
 import numpy as np
 import pytest
 
-from annocomb.corpus.document import Document, Version, to_batch
+from annocomb.corpus.document import Document, Version, from_batch, to_batch
 from annocomb.corpus.errors import InputError
+from annocomb.corpus.selection import Selection
+from annocomb.steps.context import Context
 from annocomb.studies.experiment import Experiment
+from tests.support import store
 
 
 def experiment(*documents, separate=0):
@@ -39,3 +42,13 @@ def test_folds_test_each_document_once_and_keep_copies_together():
 def test_a_reference_version_is_not_trained_on_beside_annotators():
     batch = to_batch([Document("a", "a", versions=[Version("A"), Version("gold", role="reference")])])
     assert Experiment(batch, np.zeros(1, bool), 0).training_versions(np.ones(1, bool)).tolist() == [True, False]
+
+
+def test_choosing_annotators_leaves_the_reference_to_test_against(tmp_path):
+    gold = Version("gold", role="reference")
+    rows = [
+        Document("a", "a", versions=[Version("A"), Version("B"), gold]),
+        Document("b", "b", versions=[Version("B"), gold]),
+    ]
+    found = Experiment.load(Context(selection=Selection(("A",))), str(store(rows, tmp_path)), None)
+    assert [[version.annotator for version in row.versions] for row in from_batch(found.batch)] == [["A", "gold"], []]

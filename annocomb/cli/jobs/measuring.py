@@ -15,7 +15,7 @@ JOBS = [
     Job(
         "stats",
         "Count documents, versions and annotations, by split, annotator and type.",
-        "annocomb stats corpus",
+        "corpus",
         "annocomb.steps.stats:run",
         Writes.RESULTS_IF_ASKED,
         [corpus_argument()],
@@ -23,7 +23,7 @@ JOBS = [
     Job(
         "agreement",
         "Measure how well annotators agree, and on what they do not.",
-        "annocomb agreement corpus --fail-under 0.8 --out agreement",
+        "corpus --fail-under 0.8 --out agreement",
         "annocomb.steps.agreement:run",
         Writes.RESULTS_IF_ASKED,
         [
@@ -41,7 +41,7 @@ JOBS = [
     Job(
         "score",
         "Precision, recall and F1 against a gold corpus.",
-        "annocomb score tagged --gold test",
+        "tagged --gold test",
         "annocomb.steps.scoring:run",
         Writes.RESULTS_IF_ASKED,
         [
