@@ -27,23 +27,23 @@ def starts_a_record(source: Source, previous: str, line: str) -> bool:
 
 
 def arranged(parts: list[Part], texts_are_lent: bool) -> list[Part]:
-    """ALTGENE.eval holds alternatives only beside its GENE.eval. Mentions alone bring their folder's sentences."""
-    evaluated = {part.file.path: part for part in parts if part.file.path.endswith(".eval")}
-    if not evaluated:
-        return parts
-    result = []
-    for part in parts:
-        main = _ALTERNATIVES.sub("", part.file.path)
-        if main != part.file.path and main in evaluated:
-            part = part._replace(file=part.file._replace(path=main), facts={"are_alternatives": True})
-        result.append(part)
-    if len(evaluated) == len(parts) and not texts_are_lent:
-        result += map(Part, {file for part in parts if (file := _sentences_beside(part.file))})
-    return result
+    """ALTGENE.eval holds alternatives only beside its GENE.eval. Mentions alone bring the rest of their folder."""
+    if not texts_are_lent and all(part.file.path.endswith(".eval") for part in parts):
+        files = [*(part.file for part in parts), *(file for part in parts for file in _companions(part.file))]
+        parts = [Part(file) for file in {file.name: file for file in reversed(files)}.values()]
+    evaluated = {part.file.path for part in parts if part.file.path.endswith(".eval")}
+    mains = {path: main for path in evaluated if path != (main := _ALTERNATIVES.sub("", path)) and main in evaluated}
+    return [
+        part._replace(file=part.file._replace(path=mains[part.file.path]), facts={"are_alternatives": True})
+        if part.file.path in mains
+        else part
+        for part in parts
+    ]
 
 
-def _sentences_beside(file: File) -> File | None:
-    return beside(file, f"{file.location.split('/')[-2]}.in")
+def _companions(file: File) -> Iterator[File]:
+    *_, folder, name = file.location.split("/")
+    return filter(None, (beside(file, f"{folder}.in"), beside(file, f"ALT{name}")))
 
 
 def read(source: Source) -> Iterator[Record]:

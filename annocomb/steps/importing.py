@@ -1,6 +1,5 @@
 """`import`, and the reading of a raw export on behalf of any other job."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,8 +7,8 @@ from functools import partial
 import pyarrow as pa
 
 from annocomb.corpus.dataset import Dataset
-from annocomb.corpus.errors import InputError
 from annocomb.corpus.schema import CORPUS
+from annocomb.corpus.validation import require_unique_ids
 from annocomb.formats.names import format_named
 from annocomb.formats.parts import count_lines, plan, read_task, tasks_of
 from annocomb.formats.readers import FORMATS
@@ -71,7 +70,7 @@ def read_export(context: Context, location: str, texts_from: Dataset | None = No
     """The corpus in a raw export. With `texts_from`, its documents take their ids and texts from that corpus."""
     imported = read_sources(context.engine, [location], Options(skip_bad=context.skip_bad), texts_from)
     for sentence in (imported.account.contents.sentence(f"Read {location}:"), *imported.account.notes()):
-        console.note(sentence)
+        console.note(f"Note: {sentence}")
     return imported.corpus
 
 
@@ -100,9 +99,7 @@ def read_sources(
     account.require_sense(sources, options, may_be_empty=lent)
     corpus = joined.map(_documents, CORPUS)
     if keying.may_repeat_ids(census):
-        corpus.map(lambda batch: batch.select(["doc_id"]), pa.schema([CORPUS.field("doc_id")])).grouped(
-            "doc_id"
-        ).reduce(_refuse_repeated_ids, _nothing)
+        require_unique_ids(corpus, "Their texts differ. If they are different documents, import them with --join text.")
     listed = engine.generate([listing.problems], lambda problems: [_problem_rows(problems)], _PROBLEMS)
     return Imported(corpus, account, [listed, records.map(_problems, _PROBLEMS), joined.map(_problems, _PROBLEMS)])
 
@@ -140,17 +137,3 @@ def _problems(rows: pa.RecordBatch) -> pa.RecordBatch:
 
 def _problem_rows(problems: Sequence[Problem]) -> pa.RecordBatch:
     return pa.RecordBatch.from_struct_array(pa.array(problems, pa.struct(_PROBLEMS)))
-
-
-def _refuse_repeated_ids(ids: pa.RecordBatch) -> None:
-    for doc_id, count in Counter(ids["doc_id"].to_pylist()).most_common(1):
-        if count > 1:
-            raise InputError(
-                f"The id '{doc_id}' stands for different texts. "
-                "If they are different documents, import them with --join text."
-            )
-
-
-def _nothing(parts: Iterable[None]) -> None:
-    for _ in parts:
-        pass

@@ -66,6 +66,10 @@ def test_documents_sentences_and_ids(imported):
     assert marked(first) == [("X", "a"), ("X", "b")]
 
 
+def test_label_studios_one_mark_does_not_make_its_tasks_one_document(imported):
+    assert len(imported({"x.conll": "-DOCSTART- -X- O\na -X- _ B-X\n\nb -X- _ O\n"})) == 2
+
+
 def test_a_column_for_each_annotator(imported):
     content = lines("token a b", "A B-X O", "B O _", "C _ _", "gold B-X I-X", separator="\t")
     (document,) = imported({"x.tsv": content})

@@ -99,6 +99,7 @@ def test_biocreative_offsets_skip_spaces_and_every_sentence_has_a_version(import
         "test",
     )
     assert marked(second) == []
+    assert imported({}, "--annotator", "export", sources=["test/GENE.eval"]) == [first, second]
 
 
 @pytest.mark.parametrize(

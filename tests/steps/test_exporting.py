@@ -35,6 +35,13 @@ def test_splits_and_annotators_get_files_of_their_own(cli, tmp_path):
     assert (tmp_path / "all/ann1/test.conll").read_text() == (tmp_path / "one/test.conll").read_text()
 
 
+def test_one_version_of_each_document_is_one_file_whoever_made_it(cli, tmp_path):
+    corpus = store([each._replace(versions=each.versions[-1:]) for each in DOCUMENTS], tmp_path / "corpus")
+    lost = cli.json("export", corpus, "--format", "conll", "--out", tmp_path / "out")["lost"]
+    assert (tmp_path / "out").read_text().count("-DOCSTART-") == len(DOCUMENTS)
+    assert any("names" in kind for kind in lost)
+
+
 def test_losses_are_printed(cli, tmp_path):
     relations = sum(len(version.relations) for each in DOCUMENTS for version in each.versions)
     printed = cli(

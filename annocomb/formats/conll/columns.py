@@ -15,6 +15,7 @@ SUFFIXES = ("conll", "conllu", "conllup", "conll03", "iob", "iob2", "bio", "bioe
 DOCUMENT_MARK = re.compile(
     r"-DOCSTART-|###MEDLINE:(\S+)|#\s*(?:newdoc|doc(?:ument)?[_ .]?id|begin document)\b(?:\s+id)?\s*[=:]?\s*(.*)"
 )
+UNIVERSAL_TAG = re.compile(r"(?:^|\|)(?:NE|NER|ner|name)=([^|]+)")
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
 _CHUNKS = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP", "NC", "VC", "PC"}
 _HEADINGS = {
@@ -57,6 +58,11 @@ def is_comment(line: str, cells: Sequence[str], width: int) -> bool:
     return len(cells) != width or (not (cells[-1] == OUTSIDE or is_prefixed(cells[-1])) and "\t" not in line)
 
 
+def has_documents(source: Source) -> bool:
+    """Label Studio puts one mark at the top of the file, and separates its tasks as if they were sentences."""
+    return any(map(DOCUMENT_MARK.match, source.head_lines)) and " -X- _ " not in source.head
+
+
 def columns_of(source: Source) -> Columns | None:
     """None if the lines are not those of a CoNLL file."""
     lines = [line for line in source.head_lines if line.strip(" \t,;") or line.strip() in (",", ";")]
@@ -75,7 +81,7 @@ def columns_of(source: Source) -> Columns | None:
         return None
     rows = [cells for line in body if len(cells := columns.split(line)) == columns.width]
     names = _header(columns, rows, lines, source)
-    columns.has_documents = any(map(DOCUMENT_MARK.match, lines))
+    columns.has_documents = has_documents(source)
     if rows:
         _assign(columns, list(zip(*rows, strict=True)), names, source)
     return columns if "token" in columns.roles and (told or columns.versions or columns.universal) else None
@@ -115,7 +121,7 @@ def _assign(columns: Columns, values: list[tuple[str, ...]], names: list[str], s
     ):
         columns.universal = True
         roles |= {"token": 1, "lemma": 2, "pos": 4 if set(values[3]) == {"_"} else 3}
-        columns.versions = {None: [_CONLLU_WIDTH - 1]}
+        columns.versions = {None: [_CONLLU_WIDTH - 1]} if any(map(UNIVERSAL_TAG.search, values[-1])) else {}
         return
     roles |= {
         _HEADINGS[column_name(name)]: number

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from annocomb.formats.conll.columns import DOCUMENT_MARK, Columns, columns_of, is_comment
+from annocomb.formats.conll.columns import DOCUMENT_MARK, UNIVERSAL_TAG, Columns, columns_of, has_documents, is_comment
 from annocomb.formats.conll.tags import BLANK, OUTSIDE, Tokenised, is_prefixed
 from annocomb.formats.reading import limits
 from annocomb.formats.reading.record import Record
@@ -12,7 +12,6 @@ from annocomb.formats.reading.source import Source
 from annocomb.formats.reading.values import shortened
 from annocomb.formats.token_table import tag_named
 
-_UNIVERSAL_TAG = re.compile(r"(?:^|\|)(?:NE|NER|ner|name|Entity_?Tag)=([^|]+)")
 _Sentence = tuple[list[int], list[list[str]]]  # the line and the cells of each token
 
 
@@ -21,10 +20,9 @@ def recognises(source: Source) -> bool:
 
 
 def starts_a_record(source: Source, previous: str, line: str) -> bool:
-    marked = (
-        any(map(DOCUMENT_MARK.match, source.head_lines)) if not previous.strip() or DOCUMENT_MARK.match(line) else None
-    )
-    return bool(DOCUMENT_MARK.match(line)) if marked else marked is not None
+    if DOCUMENT_MARK.match(line):
+        return True
+    return not previous.strip() and not has_documents(source)
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -113,9 +111,8 @@ class _Document:
 
     def _tags(self, values: Sequence[str], number: int, lines: list[int]) -> Sequence[str] | None:
         if self.columns.universal:
-            found = [_UNIVERSAL_TAG.search(value) for value in values]
-            unmarked = OUTSIDE if _UNIVERSAL_TAG.search(self.source.head.replace("\t", "|")) else "_"
-            return [each[1] if each else unmarked for each in found]
+            found = [UNIVERSAL_TAG.search(value) for value in values]
+            return [each[1] if each else OUTSIDE for each in found]
         distinct = set(values) - BLANK - {OUTSIDE}
         if number in self.columns.prefixed and (
             odd := [tag for tag in values if tag in distinct and not is_prefixed(tag) and "|" not in tag]

@@ -157,7 +157,21 @@ def is_seekable(file: File) -> bool:
 
 def open_file(file: File, start: int = 0, end: int | None = None) -> io.BufferedReader:
     """The content, unpacked. A range is for files that are seekable."""
+    if _promises_too_much(file):
+        # Unpacking alone reaches the limit much sooner than parsing would, and tells a bomb from a file cut short.
+        with _Content(file, 0, None) as content:
+            while content.read(2**20):
+                pass
     return io.BufferedReader(_Content(file, start, end), 2**16)
+
+
+def _promises_too_much(file: File) -> bool:
+    """A gzip file ends with the size of its content."""
+    if not file.name.endswith(".gz") or file.size < 4:
+        return False
+    with _stored(file) as stream:
+        stream.seek(file.size - 4)
+        return not limits.is_modest_expansion(file.size, int.from_bytes(stream.read(4), "little"))
 
 
 def read_file(file: File) -> bytes:

@@ -7,8 +7,9 @@ import pyarrow as pa
 
 from annocomb.corpus.errors import InputError
 from annocomb.corpus.schema import replace_columns
+from annocomb.corpus.splits import standard_split
 from annocomb.formats.reading.census import FOLDER_PER_DOCUMENT, Census
-from annocomb.formats.reading.names import NO_SPLIT, Layout, split_of, split_words, standard_split
+from annocomb.formats.reading.names import NO_SPLIT, Layout, split_of, split_words
 from annocomb.formats.reading.options import Options
 from annocomb.formats.reading.rows import LENT, Row, rows_of, without_logs
 

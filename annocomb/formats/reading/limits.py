@@ -10,17 +10,17 @@ _FREE_EXPANSION_BYTES = 64 * 2**20
 _EXPANSION_RATIO = 200
 
 
-class TooLarge(ValueError):
-    """An input past a limit."""
-
-
 def require_within(size: int, limit: int, what: str) -> None:
     if size > limit:
-        raise TooLarge(f"more than {limit:,} {what}, which is the limit. Divide it")
+        raise ValueError(f"more than {limit:,} {what}, which is the limit. Divide it")
+
+
+def is_modest_expansion(packed: int, unpacked: int) -> bool:
+    return unpacked <= max(_FREE_EXPANSION_BYTES, _EXPANSION_RATIO * packed)
 
 
 def require_modest_expansion(packed: int, unpacked: int) -> None:
-    if unpacked > max(_FREE_EXPANSION_BYTES, _EXPANSION_RATIO * packed):
-        raise TooLarge(
+    if not is_modest_expansion(packed, unpacked):
+        raise ValueError(
             f"it unpacks to more than {_EXPANSION_RATIO} times its size, which is the limit. Unpack it first"
         )

@@ -4,20 +4,14 @@ import re
 from collections.abc import Collection, Iterable
 
 from annocomb.corpus.errors import InputError
-from annocomb.corpus.schema import DEV, DEVTEST, TEST, TRAIN
+from annocomb.corpus.splits import SPLIT_BY_NAME
 from annocomb.formats.writing.names import name_in
 
 # A file at the top of an export that holds its --layout, so that every job can read the export as it is.
 LAYOUT_FILE = ".layout"
 NO_SPLIT = "none"
-_SPLITS = {
-    **dict.fromkeys(["train", "trainset"], TRAIN),
-    **dict.fromkeys(["dev", "devel", "development", "developset", "val", "valid", "validation", "testa"], DEV),
-    "devtest": DEVTEST,
-    **dict.fromkeys(["test", "testset", "testb"], TEST),
-}
-# These are also said of annotators who practise, so they name splits only beside another split.
-_DOUBTFUL_SPLITS = {"training": TRAIN, "testing": TEST}
+# These two are also said of annotators who practise, so in a path they name splits only beside another split.
+_SPLITS = {word: split for word, split in SPLIT_BY_NAME.items() if word not in ("training", "testing")}
 _REFERENCES = {"gold", "goldstandard", "reference", "curated", "curation", "reviewed", "adjudicated", "groundtruth"}
 _BESIDE_A_REFERENCE = {"standard", "user", "set", "labels", "annotations", "final"}
 _NEGATIONS = {"not", "non", "un", "no", "pre", "before", "to", "for"}
@@ -35,8 +29,7 @@ def _words(name: str) -> list[str]:
 
 def split_words(paths: Iterable[str]) -> dict[str, str]:
     """The words that name splits in an export with these paths."""
-    every = _SPLITS | _DOUBTFUL_SPLITS
-    return every if len({split_of(path, every) for path in paths} - {None}) > 1 else _SPLITS
+    return SPLIT_BY_NAME if len({split_of(path, SPLIT_BY_NAME) for path in paths} - {None}) > 1 else _SPLITS
 
 
 def split_of(path: str, words: dict[str, str]) -> str | None:
@@ -50,10 +43,6 @@ def split_of(path: str, words: dict[str, str]) -> str | None:
 
 def is_a_split(name: str) -> bool:
     return name.lower() in _SPLITS
-
-
-def standard_split(name: str) -> str:
-    return (_SPLITS | _DOUBTFUL_SPLITS).get(name.lower(), name)
 
 
 def names_a_reference(name: str) -> bool:

@@ -2,8 +2,10 @@
 
 import gc
 import pickle
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -76,6 +78,12 @@ def digest_of(text: str) -> str:
     return "text-" + blake2b(without_spaces(text).encode(), digest_size=8).hexdigest()
 
 
+@lru_cache(16)
+def _unsharded(path: str) -> str:
+    """The shards in which Hugging Face datasets and Spark save a table are one place."""
+    return re.sub(r"-\d{5}-of-\d{5}[^/.]*|(?<=/part)-\d{5}[^/.]*", "", path)
+
+
 def stored_row(record: Record, source: Source, format: str) -> tuple[Any, ...]:
     """The record as a row of `ROWS`, checked if it has its text."""
     file, options = source.part.file, source.options
@@ -88,7 +96,13 @@ def stored_row(record: Record, source: Source, format: str) -> tuple[Any, ...]:
     path = f"{file.path}/{record.sheet}" if record.sheet else file.path
     text = record.text
     return (
-        *(path.rpartition("/")[0] if record.named else path, path, file.name, record.line, record.format or format),
+        *(
+            path.rpartition("/")[0] if record.named else _unsharded(path),
+            path,
+            file.name,
+            record.line,
+            record.format or format,
+        ),
         *(record.id, record.row, record.named, record.annotated, record.annotator, record.revision, record.split),
         *(None if text is None else digest_of(text), len(text or "")),
         *(text, record.meta, record.sentences, record.tokens),

@@ -51,6 +51,7 @@ class Survey:
         tags = {tag for tag in TAGS if tokens.field(tag).null_count < len(tokens)}
         names = annotations.versions.annotator
         things = Counter(things_in(batch, holds))
+        things["further versions"] = len(annotations.versions) - (len(batch) - things["absent"])
         return cls(
             things,
             set(names.names),
@@ -82,7 +83,9 @@ class Plan:
     @classmethod
     def of(cls, writer: Writer, survey: Survey) -> "Plan":
         """What a format has no field for goes into the path, where import looks for it."""
-        by_annotator = "annotator" not in writer.holds and len(survey.annotators) > 1
+        # A combined corpus has one version of each document, and is wanted in one piece whoever made them.
+        several = survey.things["further versions"] or set() < survey.references < survey.annotators
+        by_annotator = "annotator" not in writer.holds and bool(several)
         by_split = "split" not in writer.holds and len(survey.splits) > 1
         keeps_unannotated = "absent" in writer.holds or not survey.annotators
         if by_annotator and len({file_name(name).casefold() for name in survey.annotators}) < len(survey.annotators):
@@ -96,7 +99,11 @@ class Plan:
         named = self.by_annotator and all(map(is_a_reference, survey.references))
         in_the_path = {"split": self.by_split, "role": named, "absent": self.keeps_unannotated}
         lost = [thing for thing in LOSSES if thing not in self.writer.holds and not in_the_path.get(thing)]
-        return {LOSSES[thing]: survey.things[thing] for thing in lost if survey.things[thing]}
+        counts = {LOSSES[thing]: survey.things[thing] for thing in lost if survey.things[thing]}
+        merged = len(survey.annotators) > 1 and not self.by_annotator and "annotator" not in self.writer.holds
+        return counts | (
+            {"Annotators' names, as no document has two versions": len(survey.annotators)} if merged else {}
+        )
 
     @property
     def layout(self) -> str | None:

@@ -104,6 +104,11 @@ def test_a_sentence_that_recurs_by_chance_makes_no_annotators(imported):
     assert len(documents) == 402
 
 
+def test_shards_are_no_annotators(imported):
+    documents = imported({f"train-0000{number}-of-00002.jsonl": [row()] for number in range(2)})
+    assert list(authors(documents).values()) == [["export"]] * 2
+
+
 def test_copies_that_differ_in_line_wraps_are_aligned(imported):
     files = brat("A/d", "the tumour cells", "T1\tCell 4 16\ttumour cells\n")
     files |= brat("B/d", "the  tumour\n   cells", "T1\tCell 5 11;15 20\ttumour cells\n")
