@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from annocomb.corpus.arrays import Ints, Mask, offsets_of, to_mask
+from annocomb.corpus.arrays import Ints, Mask, to_mask
 from annocomb.measures.spans import Spans
 from annocomb.silver.draft import Draft
 from annocomb.silver.rules import extend
@@ -21,8 +21,8 @@ _PAST_THE_END = 8  # more tokens than a rule looks ahead
 def head_words(draft: Draft, genes: Collection[str]) -> list[str]:
     """The words, such as "receptor", that often close this corpus's longer mentions."""
     tokens, (_, first, stop) = draft.text.tokens, draft.on_tokens(genes)
-    spaces = offsets_of(tokens.spaced)
-    last = stop[spaces[stop] > spaces[first + 1]] - 1
+    spaces = np.cumsum(tokens.spaced)
+    last = stop[spaces[stop - 1] > spaces[first]] - 1
     closing, uses = (np.bincount(word, minlength=len(tokens.words)) for word in (tokens.word[last], tokens.word))
     frequent = closing > _LEAST_SHARE * (uses + _DOUBT)
     return tokens.words.filter(frequent & to_mask(pc.match_substring_regex(tokens.words, r"^\pL{3,}$"))).to_pylist()

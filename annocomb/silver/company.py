@@ -24,7 +24,9 @@ _CELLS = 2**20  # of the hashed features; cell 0 is no feature
 _NEIGHBOURS, _TOPIC_WORDS = 2, 10  # each way
 _LONG_FORM_WORDS = 4
 _TOPIC_WEIGHT = 0.5
-_VALUES = np.repeat(np.float32([1, _TOPIC_WEIGHT]), [2 * _NEIGHBOURS + 2 + _LONG_FORM_WORDS, 2 * _TOPIC_WORDS])
+_VALUES = np.repeat(
+    np.array([1, _TOPIC_WEIGHT], np.float32), [2 * _NEIGHBOURS + 2 + _LONG_FORM_WORDS, 2 * _TOPIC_WORDS]
+)
 _INVERSE_PENALTY = 0.03
 _FEWEST_EXAMPLES = 50
 

@@ -12,8 +12,8 @@ from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import InputError
 from annocomb.corpus.hashing import DEFAULT_SEED, hash_strings, mix, to_uniform
 from annocomb.corpus.schema import CORPUS
+from annocomb.corpus.splits import in_splits, spared_splits
 from annocomb.silver.excerpts import excerpt
-from annocomb.silver.splits import in_splits, spared_splits
 from annocomb.silver.text import Text
 from annocomb.text.tokens import Tokens
 
@@ -47,7 +47,7 @@ class Condenser:
         text, annotations = Text(batch), Annotations.of(batch)
         finished = annotations.select(versions=annotations.versions.finished)
         doc = text.tokens.sentence_spans()[0]
-        annotated = annotated_sentences(text.tokens, finished)
+        annotated = annotated_sentences(text.tokens, annotations.working())
         negative = np.zeros(len(doc), bool)
         if self.negatives:
             negative = self.negatives(text) & ~annotated & np.isin(doc, finished.versions.doc)

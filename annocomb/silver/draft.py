@@ -20,8 +20,8 @@ from annocomb.corpus.arrays import (
 )
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.schema import CORPUS, ENTITY, SPAN, list_of
+from annocomb.corpus.splits import in_splits
 from annocomb.measures.spans import Spans, overlapping
-from annocomb.silver.splits import in_splits
 from annocomb.silver.text import Text
 
 RELATION_RULE = "relation"  # a relation that went with one of its entities

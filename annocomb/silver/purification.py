@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import require_choice
+from annocomb.corpus.splits import spared_splits
 from annocomb.silver import rules
 from annocomb.silver.draft import REVISED, Draft, Revision
 from annocomb.silver.generic import GenericWords, generic_gene_words, is_gene_type
-from annocomb.silver.splits import spared_splits
 from annocomb.silver.variants import add_variants
 
 INITIAL, FILTERED, PROCESSED = STAGES = ("initial", "filtered", "processed")

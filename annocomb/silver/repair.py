@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.hashing import DEFAULT_SEED
+from annocomb.corpus.splits import spared_splits
 from annocomb.measures.spans import members
 from annocomb.silver import rules
 from annocomb.silver.boundaries import complete_names, head_words
@@ -15,7 +16,6 @@ from annocomb.silver.company import Company, Surroundings
 from annocomb.silver.draft import Draft, Revision
 from annocomb.silver.purification import REPAIRED, Purifier
 from annocomb.silver.sampling import training_part, training_sample
-from annocomb.silver.splits import spared_splits
 from annocomb.silver.suspects import Detector, fit_company
 
 _BAD_COMPANY = -0.6  # log odds below which a mention goes

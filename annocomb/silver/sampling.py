@@ -5,8 +5,8 @@ import pyarrow as pa
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.hashing import hash_strings, to_uniform
 from annocomb.corpus.schema import HELD_OUT_SPLITS
+from annocomb.corpus.splits import in_splits, spared_splits
 from annocomb.learn.limits import characters_in, collect_for_training
-from annocomb.silver.splits import in_splits, spared_splits
 
 SAMPLE_CHARACTERS = 30_000_000  # about 6 million tokens
 

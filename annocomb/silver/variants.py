@@ -90,7 +90,7 @@ def _lookalikes(draft: Draft, words: _Words, rows: Ints) -> tuple[Ints, Spans]:
     base = draft.text.bounds[entities.doc[rows]]
     start, end = base + entities.start[rows], base + entities.end[rows]
     first, stop = np.searchsorted(words.end, start, "right"), np.searchsorted(words.start, end)
-    rows, base, start, end, first, size = (part[stop > first] for part in (rows, base, start, end, first, stop - first))
+    rows, base, start, end, first, size = np.stack([rows, base, start, end, first, stop - first])[:, stop > first]
     sentence = words.sentence[first]
     low = np.maximum(np.searchsorted(words.sentence, sentence), first - WORDS_EACH_WAY)
     high = np.minimum(np.searchsorted(words.sentence, sentence, "right") - size, first + WORDS_EACH_WAY)
@@ -103,7 +103,7 @@ def _lookalikes(draft: Draft, words: _Words, rows: Ints) -> tuple[Ints, Spans]:
     opens: Mask = words.opening[0][head] == opening[0][mention]
     closes: Mask = words.closing[0][tail] == closing[0][mention]
     near = np.flatnonzero((opens | closes) & (head != first[mention]))
-    mention, head, tail, opens, closes = (part[near] for part in (mention, head, tail, opens, closes))
+    mention, head, tail, opens, closes = mention[near], head[near], tail[near], opens[near], closes[near]
     alike = opens & (closes | (words.opening[1][head] == opening[1][mention]))
     alike |= closes & (words.closing[1][tail] == closing[1][mention])
     mention, head, tail = mention[alike], head[alike], tail[alike]

@@ -34,6 +34,9 @@ def run(context: Context, corpus: str, fraction: float, smart: bool) -> Result:
     answer = f"Kept {count['kept']:,} of {count['sentences']:,} sentences; {count['annotated']:,} have an annotation."
     if smart:
         answer += f" {count['negatives']:,} of those kept have none, and seem to need none."
+    notes = [f"{count['spared']:,} documents of held-out splits were left whole."] if count["spared"] else []
+    if fraction == 1 and (lost := count["entities"] - count["entities_after"]):
+        notes.append(f"{lost:,} entities of reference versions went with sentences that no annotator had marked.")
     return Result(
         {
             **sizes,
@@ -43,7 +46,7 @@ def run(context: Context, corpus: str, fraction: float, smart: bool) -> Result:
         },
         answers=[answer],
         tables=[Table("sizes", "Condensing", [{"unit": unit, **size} for unit, size in sizes.items()])],
-        notes=[f"{count['spared']:,} documents of held-out splits were left whole."] if count["spared"] else [],
+        notes=notes,
     )
 
 

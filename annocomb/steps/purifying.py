@@ -12,10 +12,10 @@ from annocomb.corpus.arrays import Names, to_mask
 from annocomb.corpus.counts import Counts, tally
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import InputError, require_choice
+from annocomb.corpus.splits import spared_splits
 from annocomb.silver.draft import RELATION_RULE, UNKNOWN_RULE, Revision, open_to_change
 from annocomb.silver.generic import GenericWords, read_words
 from annocomb.silver.purification import REPAIRED, STAGES, Purifier
-from annocomb.silver.splits import spared_splits
 from annocomb.steps.context import Context
 from annocomb.steps.result import Result, Table
 

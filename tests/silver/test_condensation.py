@@ -49,11 +49,18 @@ def test_every_kind_of_offset_moves():
     assert list(result.tokens) == [Token(0, 3, "cd4"), Token(4, 18)]
 
 
-def test_no_finished_annotation_is_lost():
-    documents = from_batch(Recipe(documents=30, reference=True).batch())
+def test_no_annotators_mention_is_lost():
+    documents = from_batch(Recipe(documents=30).batch())
     result = through(condense, *documents)
     assert sorted(mentions(result)) == sorted(mentions(documents))
     assert sum(len(document.text) for document in result) < sum(len(document.text) for document in documents)
+
+
+def test_a_reference_picks_no_sentence_and_stays_right_on_the_rest():
+    document = marked("Mdm2 fell. <p53> binds Bax.")
+    reference = marked("<Mdm2> fell. <p53> binds <Bax>.").versions[0]._replace(annotator="R", role="reference")
+    (result,) = through(condense, document._replace(versions=[*document.versions, reference]))
+    assert (shown(result), shown(result, 1)) == ("<p53> binds Bax.", "<p53> binds <Bax>.")
 
 
 def test_held_out_documents_stay_whole_beside_a_training_split():
