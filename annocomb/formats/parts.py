@@ -145,6 +145,8 @@ def _reader_for(source: Source) -> Reader | None:
     file, asked = source.part.file, source.options.format
     if source.part.format:
         return READER_NAMED[source.part.format]
+    if file.path.endswith(".conf") and not file.direct:
+        return None
     if file.direct or not (_ABOUT_THE_DATA.search(file.path) or _CONFIGURATION.search(source.head[:500])):
         fitting = [reader for reader in READERS if asked in (None, reader.name, *reader.also)]
         if source.head.strip() and (reader := next((each for each in fitting if each.module.recognises(source)), None)):
@@ -155,8 +157,7 @@ def _reader_for(source: Source) -> Reader | None:
         if is_data and not asked:
             source.reject(0, _unrecognised(source))
             return None
-    if not file.path.endswith(".conf"):
-        source.note(PASSED_OVER)
+    source.note(PASSED_OVER)
     return None
 
 

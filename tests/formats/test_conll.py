@@ -123,3 +123,11 @@ def test_hugging_face_parquet_with_and_without_class_names(imported):
 def test_tokens_and_tags_in_json_lines(imported):
     assert marked(imported({"x.jsonl": [{"tokens": ["p53", "acts"], "tags": ["B-Gene", "O"]}]})[0]) == [("Gene", "p53")]
     assert "2 tokens, but 1" in imported.refusal({"x.jsonl": [{"tokens": ["p53", "acts"], "tags": ["O"]}]})
+
+
+@pytest.mark.parametrize(
+    "text", ["I like it", "B-cell lymphoma", "Blood group O", "I came\nI saw\n", "Type I\nType II\n"]
+)
+def test_prose_is_not_taken_for_tagged_tokens(imported, text):
+    (document,) = imported({"d.txt": text})
+    assert (document.text, document.versions) == (text, ())

@@ -137,7 +137,8 @@ class _Links:
         trigger = find(words[0].rpartition(":")[2])
         for argument in words[1:]:
             role, _, target = argument.rpartition(":")
-            self.record.relations.append(Relation(role.rstrip("0123456789") or "Argument", trigger, find(target)))
+            fields = (role.rstrip("0123456789") or "Argument", trigger, find(target), None, None, False, None)
+            self.record.relations.append(tuple.__new__(Relation, fields))
 
     def _relation(self, key: str, words: list[str], _: str) -> None:
         if len(words) != 3:

@@ -26,6 +26,7 @@ _HEADINGS = {
     "lemma": "lemma",
 }
 _NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
+_SURE_TAG = re.compile(r"(?:^|[\s,;=])(?:O|[BIESU][-_]\S+|\S+-B)(?:$|[\s,;])|^\d+\t.*\t")
 _CONLLU_WIDTH = 10
 
 
@@ -79,12 +80,20 @@ def columns_of(source: Source) -> Columns | None:
     told = source.suffix in SUFFIXES or source.options.format == "conll" or source.column("token")
     if columns.width < 2 - bool(told) or (count < 0.7 * len(body) and not told):
         return None
+    if not told and not _could_be_tagged(body, columns.separator is not None or has_documents(source)):
+        return None
     rows = [cells for line in body if len(cells := columns.split(line)) == columns.width]
     names = _header(columns, rows, lines, source)
     columns.has_documents = has_documents(source)
     if rows:
         _assign(columns, list(zip(*rows, strict=True)), names, source)
-    return columns if "token" in columns.roles and (told or columns.versions or columns.universal) else None
+    untagged = source.suffix in SUFFIXES or source.column("token") or columns.universal or columns.width == 1
+    return columns if "token" in columns.roles and (columns.versions or untagged) else None
+
+
+def _could_be_tagged(lines: list[str], is_structured: bool) -> bool:
+    """Prose has words like tags too, as in 'Type I' and 'B-cell lymphoma', so one line or one letter is too little."""
+    return (is_structured or len(lines) > 1) and any(map(_SURE_TAG.search, lines))
 
 
 def _header(columns: Columns, rows: list[list[str]], lines: list[str], source: Source) -> list[str]:
@@ -144,7 +153,12 @@ def _assign(columns: Columns, values: list[tuple[str, ...]], names: list[str], s
     ):
         roles.setdefault("chunk", tags.pop(0))
     layers = [number for role, number in given if role == "tag"]
-    if not tags and not layers and source.suffix in SUFFIXES and columns.width - 1 not in roles.values():
+    if (
+        not tags
+        and not layers
+        and (source.suffix in SUFFIXES or source.options.tag_names)
+        and columns.width - 1 not in roles.values()
+    ):
         tags = [columns.width - 1]
     for number in range(roles["token"] + 1, min(tags or layers or [0])):
         if number not in roles.values() and not names and (role := _role_of(values[number], values[roles["token"]])):

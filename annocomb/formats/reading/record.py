@@ -50,9 +50,10 @@ class Record:
         self.lines.append(line or self.line)
 
     def find(self, key: Hashable) -> int:
-        if key not in self.index:
-            raise ValueError(f"it refers to {key!r}, which is not among the document's entities")
-        return self.index[key]
+        try:
+            return self.index[key]
+        except KeyError:
+            raise ValueError(f"it refers to {key!r}, which is not among the document's entities") from None
 
     def relate(self, type: str, head: Hashable, tail: Hashable, **fields: Any) -> None:
         self.relations.append(Relation(type, self.find(head), self.find(tail), **fields))
