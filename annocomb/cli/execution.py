@@ -53,7 +53,7 @@ def execute(
         if job.writes is not Writes.DATA:
             from annocomb.report.folder import write_result
 
-            write_result(job.name, result, staging, ", ".join(source.rpartition("/")[2] for source in inputs))
+            write_result(job.name, result, staging, target, ", ".join(source.rpartition("/")[2] for source in inputs))
         if record is not None:
             manifest |= {**record, "result": result.to_plain()}
     return result

@@ -36,7 +36,10 @@ def run(job: Job, options: Mapping[str, Any]) -> Result:
             break
 
     result = _summary(sections, log, study.out)
-    contents = {"report.html": page(study.title, sections, study.description), "result.json": to_json(result)}
+    contents = {
+        "report.html": page(study.title, sections, study.description, study.out),
+        "result.json": to_json(result),
+    }
     for name, content in contents.items():
         target = f"{study.out}/{name}"
         manifest = manifest_of(job, [location], options) | {"study": owner}

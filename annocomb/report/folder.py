@@ -12,7 +12,7 @@ from annocomb.report.terminal import to_json
 from annocomb.steps.result import Result, Table
 
 
-def write_result(job: str, result: Result, folder: str, subject: str) -> None:
+def write_result(job: str, result: Result, folder: str, target: str, subject: str) -> None:
     paths.write_bytes(f"{folder}/result.json", to_json(result))
     for table in result.tables:
         if table.rows:
@@ -20,7 +20,7 @@ def write_result(job: str, result: Result, folder: str, subject: str) -> None:
     for chart in result.figures:
         for kind in ("svg", "png"):
             paths.write_bytes(f"{folder}/{chart.name}.{kind}", drawn(chart, kind))
-    paths.write_bytes(f"{folder}/report.html", page(subject, [Section(job, job, result)]))
+    paths.write_bytes(f"{folder}/report.html", page(subject, [Section(job, job, result)], folder=target))
 
 
 def _write_table(table: Table, folder: str) -> None:

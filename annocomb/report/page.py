@@ -31,10 +31,12 @@ class Section(NamedTuple):
     result: Result
 
 
-def page(title: str, sections: Sequence[Section], introduction: str = "") -> bytes:
+def page(title: str, sections: Sequence[Section], introduction: str = "", folder: str | None = None) -> bytes:
+    """Paths within `folder`, where the page will be, are shown relative to it."""
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["relative"] = lambda text: text.replace(f"{folder}/", "") if folder else text
     script = _asset("filters.js")
     order = list(QUESTIONS)
     answered = [section for section in sections if section.job in QUESTIONS]

@@ -9,7 +9,7 @@ import click
 import orjson
 from rich.cells import cell_len
 
-from annocomb.report.cells import cell, columns_of, heading, numeric_columns
+from annocomb.report.cells import cell, heading, numeric_columns, shown_columns
 from annocomb.runtime.console import note
 from annocomb.steps.result import RESULT_FORMAT, Result, Table
 
@@ -46,7 +46,7 @@ def _table(table: Table) -> str:
     shown = table.rows[: table.printed_rows]
     numeric = numeric_columns(table)
     columns = []
-    for name in columns_of(table):
+    for name in shown_columns(table):
         texts = [heading(name), *(cell(table, name, row.get(name)) for row in shown)]
         texts = [text.translate(_HARMLESS) for text in texts]
         width = max(map(cell_len, texts))

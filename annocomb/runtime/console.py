@@ -28,13 +28,17 @@ def progress(title: str, total: float) -> Iterator[Callable[[float], None]]:
 
 
 def _log_lines(title: str, total: float) -> Callable[[float], None]:
-    started = printed = time.monotonic()
+    # The pace is taken from the first result on, since starting workers and compiling come before it.
+    printed = since = time.monotonic()
+    first = 0.0
 
     def update(done: float) -> None:
-        nonlocal printed
+        nonlocal printed, since, first
         now = time.monotonic()
-        if 0 < done < total and now - printed >= _SECONDS_BETWEEN_LINES:
-            left = timedelta(seconds=round((now - started) * (total - done) / done))
+        if not first:
+            printed, since, first = now, now, done
+        elif first < done < total and now - printed >= _SECONDS_BETWEEN_LINES:
+            left = timedelta(seconds=round((now - since) * (total - done) / (done - first)))
             note(f"{title}: {done / total:.0%}, about {left} left")
             printed = now
 

@@ -18,7 +18,7 @@ from annocomb.studies.trial import Settings, Trial, run_trials
 from annocomb.text.tokens import tokenize
 
 # The size curve is context for the arms, and is far less sensitive to chance than their difference.
-_SIZE_REPEATS_BESIDE_ARMS = 3
+_SIZE_REPEATS_BESIDE_ARMS = 5
 
 
 def run(

@@ -36,12 +36,15 @@ class Curve:
         return [estimate(point - self.f1[:, 0]) for point in self.f1.swapaxes(0, 1)]
 
     def slope(self) -> Floats:
-        """The least-squares gain for one unit added, by repeat and test document."""
-        return _slope(self.amounts, self.f1)
+        """The gain for one unit added, by repeat and test document: a least-squares line from the first point."""
+        return _slope(self.amounts, self.f1 - self.f1[:, :1])
 
     def further_gain(self, amount: float) -> Floats:
         """The fitted gain from going on for this amount past the curve's end, by repeat and test document."""
-        return _slope(self._progress(self.amounts), self.f1) * np.diff(self._progress(self.end + np.array([0, amount])))
+        x = self._progress(self.amounts)
+        return _slope(x - x.mean(axis=1, keepdims=True), self.f1) * np.diff(
+            self._progress(self.end + np.array([0, amount]))
+        )
 
     def forecast_error(self) -> float | None:
         """The mean absolute error of the later half of the points, when fitted on the earlier half alone."""
@@ -57,8 +60,7 @@ class Curve:
 
 
 def _slope(x: Floats, y: Floats) -> Floats:
-    centred = x - x.mean(axis=1, keepdims=True)
-    return np.einsum("rp,rpd->rd", centred / (centred**2).sum(axis=1, keepdims=True), y)
+    return np.einsum("rp,rpd->rd", x / (x**2).sum(axis=1, keepdims=True), y)
 
 
 class Plan(NamedTuple):
