@@ -17,7 +17,6 @@ from annocomb.learn.lexicon import Lexicon
 from annocomb.learn.limits import collect_for_training
 from annocomb.learn.taggers import Tagger, new_tagger
 from annocomb.measures.scoring import Comparison, score_entities
-from annocomb.runtime.dataset import resized
 from annocomb.runtime.local import LocalDataset
 from annocomb.runtime.trials import Outcome
 from annocomb.silver.condensation import annotated_sentences, sentence_draws
@@ -34,6 +33,7 @@ from annocomb.studies.silver.rows import Row
 
 EXACT, WITHOUT_ALTERNATIVES, RELAXED = SCORINGS = ("exact", "without_alternatives", "relaxed")
 SIZES = ("tokens", "sentences", "mentions", "gold_repeats")
+_BATCH_BYTES = 4 * 2**20  # small, since several workers hold a batch's features beside their models
 
 
 class Trial(NamedTuple):
@@ -70,7 +70,8 @@ def _cost(trial: Trial) -> float:
 
 
 def _in_batches(batch: pa.RecordBatch) -> Dataset:
-    return LocalDataset.of(*resized([batch]))
+    rows = max(1, len(batch) * _BATCH_BYTES // max(batch.nbytes, 1))
+    return LocalDataset.of(*(batch.slice(start, rows) for start in range(0, len(batch), rows)))
 
 
 def _prepared(corpora: Corpora, learner: str) -> _Materials:
