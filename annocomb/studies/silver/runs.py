@@ -32,7 +32,7 @@ class Runs:
         return self.counts[EXACT][-1 if gold_size is None else self.gold_sizes.index(gold_size)]
 
     def f1(self, gold_size: int | None = None) -> float:
-        return float(f1_of(self.exact(gold_size).sum(axis=(0, 1))))
+        return float(f1_of(_mean_counts(self.exact(gold_size))))
 
     def lead_over(self, other: "Runs", gold_size: int | None = None) -> Estimate:
         return f1_difference(self.exact(gold_size), other.exact(gold_size))
@@ -43,16 +43,18 @@ class Runs:
         return {"name": self.row.name, **scored.pop(EXACT), **scored, **trained_on}
 
 
+def _mean_counts(counts: Ints) -> Ints:
+    """The mean seed's TP, FP and FN as whole numbers. TP and FN still add up to the gold's mentions."""
+    totals = counts.sum(axis=1)
+    tp, fp, _ = np.rint(totals.mean(axis=0)).astype(int)
+    return np.array([tp, fp, totals[0, 0] + totals[0, 2] - tp])
+
+
 def scores(counts: Ints, seed: int) -> dict[str, Any]:
-    """From counts by seed and document: the mean seed's counts, rounded, and their scores with intervals."""
-    tp, fp, _ = np.rint(counts.sum(axis=1).mean(axis=0)).astype(int).tolist()
-    totals = {"tp": tp, "fp": fp, "fn": int(counts[0, :, [0, 2]].sum()) - tp}
-    result: dict[str, Any] = dict(totals)
-    values, draws = (
-        precision_recall_f1(np.array([*totals.values()])),
-        precision_recall_f1(resampled_with_runs(counts, seed)),
-    )
-    result |= zip(_SCORES, map(defined, values), strict=True)
+    """From counts by seed and document: the mean counts, and their scores with intervals."""
+    totals, draws = _mean_counts(counts), precision_recall_f1(resampled_with_runs(counts, seed))
+    result = dict(zip(("tp", "fp", "fn"), totals.tolist(), strict=True))
+    result |= zip(_SCORES, map(defined, precision_recall_f1(totals)), strict=True)
     for name, drawn in zip(_SCORES, draws.T, strict=True):
         result[f"{name}_low"], result[f"{name}_high"] = interval(drawn)
     return result
