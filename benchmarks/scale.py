@@ -1,10 +1,11 @@
 """The streaming jobs on Spark at two sizes, ten times apart, on generated abstracts with three versions each.
 
-The smaller corpus is then run again with one more document, 100 times as long as the others.
+A small corpus is also run in one process, with and without a document 100 times as long as the others.
 """
 
 import argparse
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -29,9 +30,9 @@ def add_long_document(corpus):
     pq.write_table(pa.table(replace_columns(batch, doc_id=pa.array(["long"]))), corpus / "long.parquet")
 
 
-def run_jobs(made, model):
+def run_jobs(made, model, engine=SPARK):
     folder = made.parent / "work"
-    annocomb("export", made, "--format", "jsonl", *SPARK, "--out", folder / "export")
+    annocomb("export", made, "--format", "jsonl", *engine, "--out", folder / "export")
     jobs = {
         "import": ("import", folder / "export"),
         "agreement": ("agreement", folder / "import"),
@@ -40,7 +41,10 @@ def run_jobs(made, model):
         "purify": ("purify", folder / "union"),
         "tag": ("tag", folder / "import", "--model", model),
     }
-    runs = {name: annocomb(*arguments, *SPARK, "--out", folder / name) for name, arguments in jobs.items()}
+    runs = {}
+    for name, arguments in jobs.items():
+        runs[name] = annocomb(*arguments, *engine, "--out", folder / name)
+        print(f"{name}: {runs[name].seconds:.1f} s", file=sys.stderr)
     stored = sum(file.stat().st_size for file in (folder / "import").iterdir())
     print(f"The corpus takes {stored / 2**20:,.0f} MB as Parquet.", flush=True)
     shutil.rmtree(folder)
@@ -56,13 +60,15 @@ def main():
         annocomb("generate", "--documents", 1000, "--out", folder / "training")
         annocomb("train", folder / "training", "--out", folder / "model")
         start_up = annocomb("stats", folder / "training", *SPARK).seconds
-        smaller = generate(size, folder / "smaller")
-        small = run_jobs(smaller, folder / "model")
-        add_long_document(smaller)
-        uneven = run_jobs(smaller, folder / "model")
-        large = run_jobs(generate(10 * size, folder / "larger"), folder / "model")
+        annocomb("generate", "--documents", 2000, "--versions", 3, "--out", few := folder / "few" / "made")
+        even = run_jobs(few, folder / "model", ())
+        add_long_document(few)
+        uneven = run_jobs(few, folder / "model", ())
+        rows = [{"job": job, "without, s": even[job].seconds, "with, s": uneven[job].seconds} for job in even]
+        show("2,000 documents, and a long one that adds 5% to their text", rows)
+        small, large = (run_jobs(generate(n, folder / str(n)), folder / "model") for n in (size, 10 * size))
     rows = [
-        {"job": job, "smaller, s": small[job].seconds, "with a long one, s": uneven[job].seconds}
+        {"job": job, "smaller, s": small[job].seconds}
         | {"larger, s": large[job].seconds, "growth": (large[job].seconds - start_up) / (small[job].seconds - start_up)}
         | {"driver, smaller, MB": round(small[job].driver_megabytes), "larger, MB": round(large[job].driver_megabytes)}
         | {"all processes, MB": round(large[job].megabytes)}

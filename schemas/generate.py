@@ -84,7 +84,7 @@ def setting(parameter):
     value = {"type": [*(name for base, name in plain.items() if isinstance(kind, base)), "string"]}
     if takes_list(parameter):
         value = {"anyOf": [value, list_of(value), *([{"type": "object"}] if "=" in (parameter.metavar or "") else [])]}
-    return value | {"description": getattr(parameter, "help", "A path or URI, relative to the study file.")}
+    return value | {"description": getattr(parameter, "help", None) or "A path or URI, relative to the study file."}
 
 
 def study():

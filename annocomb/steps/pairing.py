@@ -43,12 +43,6 @@ class Paired:
     def of(cls, rows: pa.RecordBatch) -> "Paired":
         is_gold = to_mask(rows["is_gold"])
         gold, predicted = (rows.select(CORPUS.names).filter(side) for side in (is_gold, ~is_gold))
-        for name, side in (("gold", gold), ("scored", predicted)):
-            repeated = to_mask(pc.equal(side["doc_id"][1:], side["doc_id"][:-1]))
-            if repeated.any():
-                raise InputError(
-                    f"The {name} corpus has two documents with the id '{side['doc_id'][repeated.argmax()]}'."
-                )
         answer = pc.index_in(gold["doc_id"], predicted["doc_id"])
         versions = predicted["versions"]
         differing = np.flatnonzero(to_mask(pc.not_equal(predicted["text"].take(answer), gold["text"])))

@@ -69,8 +69,10 @@ def test_the_demo_shows_the_jobs_and_their_results_fit_the_schema(tmp_path, cli,
     result = cli.json("demo", "--out", tmp_path)
     results = schema("result")
     shown = {"run": result} | {step["job"]: step["result"] for step in result["steps"]}
-    for job in results["$defs"]:
-        jsonschema.validate(shown[job], results | {"$ref": f"#/$defs/{job}"})
+    common = jsonschema.Draft202012Validator(results)
+    for job, own in results["$defs"].items():
+        common.validate(shown[job])
+        common.evolve(schema=own).validate(shown[job])
     assert "generated" in result["answers"][0]
     assert "generated" in (tmp_path / "report.html").read_text()
 

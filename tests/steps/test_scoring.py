@@ -50,7 +50,7 @@ def test_texts_that_differ_in_white_space_are_aligned(cli, arguments):
     [
         ([document("1", P53, text="p53 binds MDM4")], [document("1", P53)], "MDM4"),
         ([document("other", P53)], [document("1", P53)], "join by id"),
-        ([document("1", P53), document("1")], [document("1", P53)], "two documents with the id '1'"),
+        ([document("1", P53), document("1")], [document("1", P53)], "More than one document has the id '1'"),
         ([document("1", P53)], [Document("1", TEXT)], "no finished version"),
     ],
 )

@@ -90,7 +90,7 @@ def test_with_good_annotators_new_documents_win(tmp_path, cli, spark):
     assert "<svg" in (tmp_path / "out" / "curve_relations.svg").read_text()
 
     more = cli(*study, "--repeats", 4, "--budget", 1000, "--overwrite")
-    assert "Trials: 12 to run" in more.stderr  # one base, two points of each arm, and seven sizes
+    assert "Trials: 11 to run, 33 kept" in more.stderr
     assert "too far to extrapolate" in more.stdout
 
 
