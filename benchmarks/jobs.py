@@ -14,9 +14,9 @@ from benchmarks.timing import PROGRAMS, ROOT, annocomb, process, show, timed
 
 INPUTS = {
     "small": {"documents": 300, "sentences": 3, "entity-types": 2, "qualities": "0.9,0.8", "versions": 2},
-    "large": {"documents": 200, "sentences": 200, "entity-types": 50, "qualities": ",".join(["0.9", "0.7"] * 100)},
+    "large": {"documents": 80, "sentences": 200, "entity-types": 50, "qualities": ",".join(["0.9", "0.7"] * 100)},
 }
-STUDY_DOCUMENTS = {"small": 300, "large": 12}  # the studies train dozens of models
+STUDY_DOCUMENTS = {"small": 300, "large": 6}  # the studies train dozens of models
 TRANSFORMS = ("combine", "purify", "condense", "tag")
 
 

@@ -26,6 +26,7 @@ def protocols(folder, quick):
         "compare idp4, the paper's methods": (["compare", idp4, "--methods", "all" if quick else "paper"], 2),
         "curve idp4": (["curve", idp4, *shortened], 2),
         "curve conll-crowd": (on_crowd, 2),
+        "curve idp4, one core": (["curve", idp4, *shortened], 1),
         "curve conll-crowd, one core": (on_crowd, 1),
     }
     for number, (name, (arguments, cores)) in enumerate(studies.items()):

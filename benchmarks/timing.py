@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,15 +61,16 @@ def process(*command, cores=None):
 
 def _memory(pid):
     total = driver = 0
-    try:
-        root = psutil.Process(pid)
-        for member in [root, *root.children(recursive=True)]:
+    members = []
+    # A process may end between the listing and the reading, and Spark's launcher stays behind as a zombie.
+    with suppress(psutil.Error):
+        members = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+    for member in members:
+        with suppress(psutil.Error):
             resident = member.memory_info().rss
             total += resident
             if member.name() != "java" and "pyspark.daemon" not in member.cmdline():
                 driver = max(driver, resident)
-    except psutil.Error:  # a process ended between the listing and the reading
-        pass
     return total, driver
 
 

@@ -25,6 +25,7 @@ T = TypeVar("T")
 SAMPLE_CHARACTERS = 5_000_000
 
 _STAGED = pa.schema({"light": pa.binary(), "heavy": pa.binary()})
+_LIGHT = pa.schema([_STAGED.field("light")])
 
 
 @dataclass(frozen=True)
@@ -32,16 +33,18 @@ class Staged(Generic[Light, Heavy]):
     """Two values for each batch, worked out once: one that every round reads, and one for the last step."""
 
     rows: Dataset
+    light: Dataset  # kept apart too, since a cache is read whole
 
     @classmethod
     def of(cls, corpus: Dataset, prepare: Callable[[pa.RecordBatch], tuple[Light, Heavy]]) -> "Staged[Light, Heavy]":
         def stage(batch: pa.RecordBatch) -> pa.RecordBatch:
             return pa.record_batch([[pickle.dumps(value, 5)] for value in prepare(batch)], _STAGED)
 
-        return cls(corpus.map(stage, _STAGED).cached())
+        rows = corpus.map(stage, _STAGED).cached()
+        return cls(rows, rows.map(lambda row: row.select(_LIGHT.names), _LIGHT).cached())
 
     def add_up(self, counts: Callable[[Light], Counts]) -> Counts:
-        return self.rows.sum(lambda row: counts(_loaded(row, "light")))
+        return self.light.sum(lambda row: counts(_loaded(row, "light")))
 
     def reduce(self, function: Callable[[Light, Heavy], T], merge: Callable[[Iterable[T]], T]) -> T:
         return self.rows.reduce(lambda row: function(_loaded(row, "light"), _loaded(row, "heavy")), merge)

@@ -107,8 +107,11 @@ def _workbook(content: bytes) -> list[tuple[str, Rows]]:
     if content.startswith(WORKBOOK[0]):
         require_modest_archive(content)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
     except CalamineError as error:
         raise ValueError(f"it is not a whole workbook ({error})") from None
     return [(name, enumerate(rows, 1)) for name, rows in sheets.items()]

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from annocomb.corpus.arrays import Floats, Ints
 from annocomb.corpus.hashing import derive_seed, hash_strings
 
+SCORES = ("precision", "recall", "f1")
 RESAMPLES = 1000
 LEVEL = 0.95
 BUCKETS = 4096
@@ -73,3 +74,12 @@ def interval(scores: Floats) -> tuple[float | None, float | None]:
         return None, None
     tail = int(len(ordered) * (1 - LEVEL) / 2)
     return float(ordered[tail]), float(ordered[-1 - tail])
+
+
+def scores_with_intervals(totals: NDArray[Any], counts: NDArray[Any], seed: int) -> dict[str, float | None]:
+    """The three scores of these totals, each with its `_low` and `_high` from the counts by run and document."""
+    draws, scores = precision_recall_f1(resampled_with_runs(counts, seed)), {}
+    for name, value, drawn in zip(SCORES, precision_recall_f1(totals), draws.T, strict=True):
+        scores[name] = defined(value)
+        scores[f"{name}_low"], scores[f"{name}_high"] = interval(drawn)
+    return scores

@@ -6,13 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Self, TypeVar
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from annocomb.corpus import paths
-from annocomb.corpus.arrays import to_mask
 from annocomb.corpus.counts import Counts, add_counts
 
 T = TypeVar("T")
@@ -34,10 +31,6 @@ class PartitionedDataset(ABC):
     def _each_partition(self, function: Callable[[int, Batches], T]) -> Iterator[T]:
         """The result of `function` for each partition, from its number and its batches."""
 
-    @abstractmethod
-    def _sorted_within_partitions(self, key: str) -> Self:
-        """The same rows, with equal keys in one partition and each partition sorted."""
-
     def map(self, function: Callable[[pa.RecordBatch], pa.RecordBatch], schema: pa.Schema | None = None) -> Self:
         return self._then(lambda batches: map(function, batches), schema or self.schema)
 
@@ -57,9 +50,6 @@ class PartitionedDataset(ABC):
     def collect(self) -> pa.Table:
         partitions = self._each_partition(lambda _, batches: list(map(compacted, batches)))
         return pa.Table.from_batches(chain.from_iterable(partitions), self.schema)
-
-    def grouped(self, key: str) -> Self:
-        return self._sorted_within_partitions(key)._then(lambda batches: _whole_groups(batches, key), self.schema)
 
     def write(self, folder: str, suffix: str = ".parquet") -> int:
         schema = self.schema
@@ -89,10 +79,10 @@ def resized(batches: Iterable[pa.RecordBatch]) -> Batches:
             waiting.append(batch.slice(start, rows))
             size += waiting[-1].nbytes
             if size >= BATCH_BYTES // 2:
-                yield _joined(waiting)
+                yield joined(waiting)
                 waiting, size = [], 0
     if waiting:
-        yield _joined(waiting)
+        yield joined(waiting)
 
 
 def compacted(batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -100,22 +90,8 @@ def compacted(batch: pa.RecordBatch) -> pa.RecordBatch:
     return batch if batch.get_total_buffer_size() < 1.2 * batch.nbytes else pa.concat_batches([batch])
 
 
-def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
+def joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
     return batches[0] if len(batches) == 1 else pa.concat_batches(batches)
-
-
-def _whole_groups(batches: Batches, key: str) -> Batches:
-    """Hold back each sorted batch's last group, which may go on in the next batch."""
-    held: list[pa.RecordBatch] = []
-    for batch in filter(len, batches):
-        keys = batch[key]
-        last_group = int(np.argmax(to_mask(pc.equal(keys, keys[-1]))))
-        if last_group or (held and held[-1][key][-1] != keys[0]):
-            yield _joined([*held, batch.slice(0, last_group)])
-            held = []
-        held.append(batch.slice(last_group))
-    if held:
-        yield _joined(held)
 
 
 def _write_part(location: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> int:

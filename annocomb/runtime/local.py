@@ -9,13 +9,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from annocomb.corpus.arrays import offsets_of
 from annocomb.corpus.dataset import Dataset
-from annocomb.runtime.dataset import BATCH_BYTES, Batches, PartitionedDataset, Stage, compacted
+from annocomb.runtime.dataset import Batches, PartitionedDataset, Stage, compacted
+from annocomb.runtime.grouping import in_whole_groups
 
 T = TypeVar("T")
 Partition = Callable[[], Iterable[pa.RecordBatch]]
@@ -49,21 +47,8 @@ class LocalDataset(PartitionedDataset):
     def _each_partition(self, function: Callable[[int, Batches], T]) -> Iterator[T]:
         return (function(number, iter(partition())) for number, partition in enumerate(self.partitions))
 
-    def _sorted_within_partitions(self, key: str) -> "LocalDataset":
-        return LocalDataset([partial(self._sorted, key)], self.schema)
-
-    def _sorted(self, key: str) -> Batches:
-        """One batch is copied at a time, from the batches that hold its rows; `sort_by` would copy all, twice."""
-        batches = list(filter(len, self.stream()))
-        if not batches:
-            return
-        order = pc.sort_indices(pa.chunked_array([batch[key] for batch in batches])).to_numpy().astype(np.int64)
-        starts = offsets_of(np.array([len(batch) for batch in batches]))
-        for rows in np.array_split(order, min(len(order), 1 + sum(batch.nbytes for batch in batches) // BATCH_BYTES)):
-            stored = np.sort(rows)
-            parts = zip(batches, starts, np.split(stored, np.searchsorted(stored, starts[1:-1])), strict=False)
-            gathered = pa.concat_batches([batch.take(part - start) for batch, start, part in parts if len(part)])
-            yield gathered.take(np.searchsorted(stored, rows))
+    def grouped(self, key: str) -> "LocalDataset":
+        return LocalDataset([lambda: in_whole_groups(list(self.stream()), key)], self.schema)
 
 
 class _Spill:

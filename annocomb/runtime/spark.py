@@ -1,10 +1,11 @@
-"""Datasets on Spark. Successive maps run in one Python call, so rows enter the JVM only to be shuffled or cached."""
+"""Datasets on Spark. Successive maps run in one Python call, and the JVM sees rows only as opaque bytes."""
 
 import pickle
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
 import pyarrow as pa
@@ -17,8 +18,12 @@ from annocomb.corpus.errors import InputError
 from annocomb.corpus.schema import CORPUS
 from annocomb.corpus.validation import IDS, validated
 from annocomb.runtime.dataset import Batches, PartitionedDataset, Stage, compacted, resized
+from annocomb.runtime.grouping import PARCELS, from_parcels, parcels_of
 
 T = TypeVar("T")
+
+# A task holds one bucket at a time, which matters when a source cannot be divided, as a gzip file cannot.
+_FEWEST_BUCKETS = 64
 
 _INPUT_ERROR = re.compile(
     rf"^{re.escape(InputError.__module__)}\.InputError: (.+?)(?:\n\n|\n SQLSTATE|\n\tat |\Z)", re.M | re.S
@@ -64,19 +69,29 @@ class SparkDataset(PartitionedDataset):
 
     def stream(self) -> Batches:
         with input_errors_restored():
-            for row in self._pickled(lambda _, batches: map(compacted, batches)).toLocalIterator():
+            for row in self._opaque().toLocalIterator():
                 yield pickle.loads(row.value)
 
     def union(self, other: Dataset) -> "SparkDataset":
         assert isinstance(other, SparkDataset)
         partitions = self.partitions and other.partitions and self.partitions + other.partitions
-        return self._read_back(self.frame().union(other.frame()), partitions)
+        return replace(self, source=self._opaque().union(other._opaque()), stage=_unpickled, partitions=partitions)
 
     def cached(self) -> "SparkDataset":
-        # Whole batches as opaque values: the JVM would otherwise convert every nested row, both ways.
-        stored = self._pickled(lambda _, batches: map(compacted, batches)).persist(StorageLevel.DISK_ONLY)
+        stored = self._opaque().persist(StorageLevel.DISK_ONLY)
         self.persisted.append(stored)
         return replace(self, source=stored, stage=_unpickled)
+
+    def grouped(self, key: str) -> "SparkDataset":
+        # Sources are divided by size, so their number of partitions suits the shuffled rows too.
+        schema, partitions = self.schema, self.partitions or _FEWEST_BUCKETS
+        buckets = partitions * -(-_FEWEST_BUCKETS // partitions)
+        parcels = self._then(
+            lambda batches: parcels_of((b.cast(schema) for b in batches), key, buckets), PARCELS
+        ).frame()
+        shuffled = parcels.repartitionById(partitions, "bucket") if self.partitions else parcels.repartition("bucket")
+        stage = partial(from_parcels, key=key, schema=schema)
+        return replace(self, source=shuffled.sortWithinPartitions("bucket"), stage=stage)
 
     def _then(self, stage: Stage, schema: pa.Schema) -> "SparkDataset":
         earlier = self.stage
@@ -87,19 +102,9 @@ class SparkDataset(PartitionedDataset):
             rows = self._pickled(lambda number, batches: [function(number, batches)]).collect()
         return (pickle.loads(row.value) for row in rows)
 
-    def _sorted_within_partitions(self, key: str) -> "SparkDataset":
-        # Sources are divided by size, so their number of partitions suits the shuffled rows too.
-        frame = self.frame()
-        shuffled = frame.repartition(self.partitions, key) if self.partitions else frame.repartition(key)
-        return self._read_back(shuffled.sortWithinPartitions(key), self.partitions)
-
-    def _read_back(self, frame: DataFrame, partitions: int | None) -> "SparkDataset":
-        schema = self.schema
-
-        def stage(batches: Batches) -> Batches:
-            return (batch.cast(schema) for batch in resized(batches))
-
-        return replace(self, source=frame, stage=stage, partitions=partitions)
+    def _opaque(self) -> DataFrame:
+        """Whole batches as single values. The JVM takes longer to convert nested rows than any step takes on them."""
+        return self._pickled(lambda _, batches: map(compacted, batches))
 
     def _pickled(self, function: Callable[[int, Batches], Iterable[object]]) -> DataFrame:
         stage = self.stage

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from annocomb.corpus.arrays import Floats, Ints
-from annocomb.measures.resampling import defined, f1_of, interval, precision_recall_f1, resampled_with_runs
+from annocomb.measures.resampling import SCORES, defined, f1_of, precision_recall_f1, scores_with_intervals
 from annocomb.measures.significance import f1_difference, friedman, holm
 from annocomb.steps.result import Result, Table
 from annocomb.studies.compare_advice import Advice
@@ -18,7 +18,6 @@ from annocomb.studies.trial import END_TO_END
 
 Row = dict[str, Any]
 
-_SCORES = ("precision", "recall", "f1")
 _TITLES = {
     ENTITIES: "Entities",
     RELATIONS: "Relations, on each test version's own entities",
@@ -42,19 +41,14 @@ class Contest:
         return {"task": self.task, "split": self.split}
 
     def scores(self, seed: int) -> list[Row]:
-        rows = []
-        for method, counts in zip(self.methods, self.counts, strict=True):
-            row = self.names | {"method": method}
-            draws = precision_recall_f1(resampled_with_runs(counts, seed))
-            for name, value, drawn in zip(_SCORES, precision_recall_f1(counts.sum(axis=(0, 1))), draws.T, strict=True):
-                low, high = interval(drawn)
-                row |= {name: defined(value), f"{name}_low": low, f"{name}_high": high}
-            rows.append(row)
-        return rows
+        return [
+            self.names | {"method": method} | scores_with_intervals(counts.sum(axis=(0, 1)), counts, seed)
+            for method, counts in zip(self.methods, self.counts, strict=True)
+        ]
 
     def scores_by_type(self) -> list[Row]:
         return [
-            self.names | {"method": method, "type": name} | dict(zip(_SCORES, map(defined, scores), strict=True))
+            self.names | {"method": method, "type": name} | dict(zip(SCORES, map(defined, scores), strict=True))
             for method, by_type in zip(self.methods, precision_recall_f1(self.counts_by_type), strict=True)
             for name, scores in zip(self.types, by_type, strict=True)
         ]
@@ -114,7 +108,7 @@ def findings(contests: Sequence[Contest], seed: int, settings: Mapping[str, Any]
     tables = [
         *(contest.table(rows) for contest, rows in scores),
         Table("differences", "Paired differences in F1", differences, ["difference", "low", "high"], printed_rows=0),
-        Table("by_type", "Scores by type", by_type, _SCORES, printed_rows=0),
+        Table("by_type", "Scores by type", by_type, SCORES, printed_rows=0),
     ]
     method = (
         f"Each score pools {settings['seeds']} trainings of the learner '{settings['learner']}', and is taken against "

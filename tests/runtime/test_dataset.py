@@ -1,11 +1,14 @@
 """One conformance test for both engines."""
 
+from collections import Counter
+
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
 from annocomb.corpus.errors import InputError
+from annocomb.runtime import grouping
 from annocomb.runtime.local import LocalEngine
 from annocomb.runtime.spark import SparkEngine
 
@@ -30,6 +33,15 @@ def test_actions(engine, tmp_path):
     batches = [set(batch["key"].to_pylist()) for batch in rows.grouped("key").stream()]
     assert sorted(key for keys in batches for key in keys) == sorted(totals)
     assert len(rows.map(lambda batch: batch.filter(pc.equal(batch["key"], "a"))).collect()) == 3
+
+
+def test_groups_stay_whole_across_many_small_batches(engine, monkeypatch):
+    monkeypatch.setattr(grouping, "BATCH_BYTES", 2000)
+    keys = [None, *map(str, range(150))]
+    rows = engine.generate(range(5), lambda n: [pa.record_batch([keys, [n] * len(keys)], SCHEMA)] * 2, SCHEMA)
+    sizes = [Counter(batch["key"].to_pylist()) for batch in rows.grouped("key").stream()]
+    assert len(sizes) > 1
+    assert [size for batch in sizes for size in batch.values()] == [10] * len(keys)
 
 
 def test_no_rows(engine, tmp_path):

@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 
 from annocomb.corpus.arrays import Ints
-from annocomb.measures.resampling import defined, f1_of, interval, precision_recall_f1, resampled_with_runs
+from annocomb.measures.resampling import f1_of, scores_with_intervals
 from annocomb.measures.significance import Estimate, f1_difference
 from annocomb.runtime.trials import Outcome
 from annocomb.studies.silver.rows import Row
 from annocomb.studies.silver.trial import EXACT, SCORINGS, SIZES
-
-_SCORES = ("precision", "recall", "f1")
 
 
 @dataclass(frozen=True)
@@ -52,9 +50,5 @@ def _mean_counts(counts: Ints) -> Ints:
 
 def scores(counts: Ints, seed: int) -> dict[str, Any]:
     """From counts by seed and document: the mean counts, and their scores with intervals."""
-    totals, draws = _mean_counts(counts), precision_recall_f1(resampled_with_runs(counts, seed))
-    result = dict(zip(("tp", "fp", "fn"), totals.tolist(), strict=True))
-    result |= zip(_SCORES, map(defined, precision_recall_f1(totals)), strict=True)
-    for name, drawn in zip(_SCORES, draws.T, strict=True):
-        result[f"{name}_low"], result[f"{name}_high"] = interval(drawn)
-    return result
+    totals = _mean_counts(counts)
+    return dict(zip(("tp", "fp", "fn"), totals.tolist(), strict=True)) | scores_with_intervals(totals, counts, seed)

@@ -1,0 +1,69 @@
+"""Bringing rows with equal keys together: within one process, and in buckets that Spark moves as opaque bytes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from annocomb.corpus.arrays import offsets_of, to_mask
+from annocomb.corpus.hashing import hash_strings
+from annocomb.runtime.dataset import BATCH_BYTES, Batches, joined, resized
+
+PARCELS = pa.schema({"bucket": pa.int32(), "rows": pa.binary()})
+
+
+def in_whole_groups(batches: Sequence[pa.RecordBatch], key: str) -> Batches:
+    """Sorted by the key, in batches that divide no group. Each batch's last group waits, since it may go on."""
+    held: list[pa.RecordBatch] = []
+    for batch in _sorted(list(filter(len, batches)), key):
+        keys = batch[key]
+        last_group = int(np.argmax(to_mask(pc.equal(keys, keys[-1]) if keys[-1].is_valid else keys.is_null())))
+        if last_group or (held and held[-1][key][-1] != keys[0]):
+            yield joined([*held, batch.slice(0, last_group)])
+            held = []
+        held.append(batch.slice(last_group))
+    if held:
+        yield joined(held)
+
+
+def _sorted(batches: list[pa.RecordBatch], key: str) -> Batches:
+    """One batch is copied at a time, from the batches that hold its rows; `sort_by` would copy all, twice."""
+    if not batches:
+        return
+    order = pc.sort_indices(pa.chunked_array([batch[key] for batch in batches])).to_numpy().astype(np.int64)
+    starts = offsets_of(np.array([len(batch) for batch in batches]))
+    for rows in np.array_split(order, min(len(order), 1 + sum(batch.nbytes for batch in batches) // BATCH_BYTES)):
+        stored = np.sort(rows)
+        parts = zip(batches, starts, np.split(stored, np.searchsorted(stored, starts[1:-1])), strict=False)
+        gathered = pa.concat_batches([batch.take(part - start) for batch, start, part in parts if len(part)])
+        yield gathered.take(np.searchsorted(stored, rows))
+
+
+def parcels_of(batches: Iterable[pa.RecordBatch], key: str, buckets: int) -> Batches:
+    """Each batch's rows, divided by the hash of their key and serialised."""
+    for batch in filter(len, resized(batches)):
+        bucket = (hash_strings(batch[key].fill_null("")) % np.uint64(buckets)).astype(np.int32)
+        ordered = batch.take(np.argsort(bucket, kind="stable"))
+        used, sizes = np.unique(bucket, return_counts=True)
+        pieces = zip(offsets_of(sizes).tolist(), sizes.tolist(), strict=False)
+        yield pa.record_batch([used, [ordered.slice(*piece).serialize().to_pybytes() for piece in pieces]], PARCELS)
+
+
+def from_parcels(parcels: Iterable[pa.RecordBatch], key: str, schema: pa.Schema) -> Batches:
+    """The rows of parcels that come in order of bucket. Small buckets are opened together."""
+    waiting: list[pa.RecordBatch] = []
+    size, current = 0, None
+    for bucket, content in _opened(parcels):
+        if bucket != current and size >= BATCH_BYTES // 2:
+            yield from in_whole_groups([joined(waiting)], key)
+            waiting, size = [], 0
+        waiting.append(pa.ipc.read_record_batch(content, schema))
+        size, current = size + len(content), bucket
+    if waiting:
+        yield from in_whole_groups([joined(waiting)], key)
+
+
+def _opened(parcels: Iterable[pa.RecordBatch]) -> Iterator[tuple[int, bytes]]:
+    for batch in parcels:
+        yield from zip(batch["bucket"].to_pylist(), batch["rows"].to_pylist(), strict=True)
