@@ -54,7 +54,7 @@ def main():
     parser.add_argument("--quick", action="store_true", help="a smoke run, on 300 documents")
     parser.add_argument("--study", action="store_true", help="time the study instead, which takes some minutes")
     options = parser.parse_args()
-    batches = list(Context().open(str(corpora() / "silver-genes")).stream())
+    batches = Context().open(str(corpora() / "silver-genes")).collect().to_batches()
     batches = [batches[0].slice(0, 300)] if options.quick else batches
     with tempfile.TemporaryDirectory() as name:
         if options.study:

@@ -1,6 +1,6 @@
 """What a step may ask of its data, wherever that data is. `runtime` implements it, as a loop and on Spark."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Protocol, TypeVar
 
 import pyarrow as pa
@@ -32,9 +32,6 @@ class Dataset(Protocol):
 
     def collect(self) -> pa.Table:
         """All rows, in no stated order, in this process's memory."""
-
-    def stream(self) -> Iterator[pa.RecordBatch]:
-        """All rows through this process, a part at a time."""
 
     def grouped(self, key: str) -> "Dataset":
         """The same rows, with all that share a value of this column adjacent in one batch. This is the shuffle."""

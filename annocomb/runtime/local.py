@@ -29,10 +29,6 @@ class LocalDataset(PartitionedDataset):
         """Batches that are already in memory, each a partition."""
         return cls([partial(list, [batch]) for batch in batches], batches[0].schema)
 
-    def stream(self) -> Batches:
-        for partition in self.partitions:
-            yield from partition()
-
     def union(self, other: Dataset) -> "LocalDataset":
         assert isinstance(other, LocalDataset)
         return LocalDataset([*self.partitions, *other.partitions], self.schema)
@@ -48,7 +44,7 @@ class LocalDataset(PartitionedDataset):
         return (function(number, iter(partition())) for number, partition in enumerate(self.partitions))
 
     def grouped(self, key: str) -> "LocalDataset":
-        return LocalDataset([lambda: in_whole_groups(list(self.stream()), key)], self.schema)
+        return LocalDataset([lambda: in_whole_groups(self.collect().to_batches(), key)], self.schema)
 
 
 class _Spill:

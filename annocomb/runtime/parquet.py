@@ -59,6 +59,16 @@ def read_corpus(engine: Engine, files: list[str]) -> Dataset:
     return engine.generate(tasks, lambda groups: resized(_read(groups)), CORPUS)
 
 
+def handed_over(rows: Dataset, scratch: str) -> Batches:
+    """All rows through this process, by way of files: tasks write at once, and no large result crosses the JVM."""
+    rows.write(scratch)
+    for name in paths.list_files(scratch):
+        with _opened(paths.join(scratch, name)) as parquet:
+            for number in range(parquet.num_row_groups):
+                yield from parquet.read_row_group(number).to_batches()
+    paths.remove(scratch)
+
+
 def require_sound_ids(engine: Engine, location: str, files: list[str]) -> None:
     """annocomb writes each id once; a corpus that someone else wrote or added to may not."""
     written = read_manifest(location) or {"files": {}}

@@ -28,6 +28,9 @@ def _new_session(master: str) -> SparkSession:
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.driver.maxResultSize": "0",
+        # Large results otherwise go by way of the block manager, which has lost them in a small heap.
+        "spark.task.maxDirectResultSize": "256m",
+        "spark.rpc.message.maxSize": "512",
         "spark.sql.execution.arrow.maxRecordsPerBatch": "2000",
     }
     # Rows are worked on in Python, so the JVM gains more from a quick start than from its optimising compiler.

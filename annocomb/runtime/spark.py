@@ -67,11 +67,6 @@ class SparkDataset(PartitionedDataset):
             lambda batches: (batch.cast(schema) for batch in stage(iter(batches))), from_arrow_schema(schema)
         )
 
-    def stream(self) -> Batches:
-        with input_errors_restored():
-            for row in self._opaque().toLocalIterator():
-                yield pickle.loads(row.value)
-
     def union(self, other: Dataset) -> "SparkDataset":
         assert isinstance(other, SparkDataset)
         partitions = self.partitions and other.partitions and self.partitions + other.partitions

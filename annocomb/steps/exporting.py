@@ -14,6 +14,7 @@ from annocomb.formats.names import format_named
 from annocomb.formats.reading.names import LAYOUT_FILE
 from annocomb.formats.writers import WRITERS
 from annocomb.formats.writing.plan import PIECES, Plan, Survey, pieces_of
+from annocomb.runtime.parquet import handed_over
 from annocomb.steps.context import Context
 from annocomb.steps.result import Result, Table
 
@@ -53,12 +54,14 @@ def run(context: Context, corpus: str, format: str) -> Result:
 
 
 def _write(documents: Dataset, plan: Plan, output: str) -> tuple[dict[str, int], int]:
-    """Executors render everything. The pieces of a file that documents share stream through this process."""
+    """Executors render everything. The pieces of a file that documents share are then joined by this process."""
     writer = plan.writer
     counts: Counter[str | None] = Counter()
     files: dict[str, Any] = {}
     with ExitStack() as stack:
-        for batch in documents.map(partial(pieces_of, plan=plan, output=output), PIECES).stream():
+        for batch in handed_over(
+            documents.map(partial(pieces_of, plan=plan, output=output), PIECES), f"{output}.pieces"
+        ):
             for path, content, change, count in zip(*batch.to_pydict().values(), strict=True):
                 if path is None:
                     counts[change] += count

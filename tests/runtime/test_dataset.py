@@ -30,7 +30,7 @@ def test_actions(engine, tmp_path):
     totals = {row["key"]: row["n"] for row in rows.sum(lambda batch: {"t": pa.table(batch)})["t"].to_pylist()}
     assert totals == {"a": 7, "b": 3, "1": HUGE, "2": HUGE, "4": HUGE}
     assert rows.union(rows).write(str(tmp_path)) == len(pq.read_table(tmp_path)) == 18
-    batches = [set(batch["key"].to_pylist()) for batch in rows.grouped("key").stream()]
+    batches = [set(batch["key"].to_pylist()) for batch in rows.grouped("key").collect().to_batches()]
     assert sorted(key for keys in batches for key in keys) == sorted(totals)
     assert len(rows.map(lambda batch: batch.filter(pc.equal(batch["key"], "a"))).collect()) == 3
 
@@ -39,7 +39,7 @@ def test_groups_stay_whole_across_many_small_batches(engine, monkeypatch):
     monkeypatch.setattr(grouping, "BATCH_BYTES", 2000)
     keys = [None, *map(str, range(150))]
     rows = engine.generate(range(5), lambda n: [pa.record_batch([keys, [n] * len(keys)], SCHEMA)] * 2, SCHEMA)
-    sizes = [Counter(batch["key"].to_pylist()) for batch in rows.grouped("key").stream()]
+    sizes = [Counter(batch["key"].to_pylist()) for batch in rows.grouped("key").collect().to_batches()]
     assert len(sizes) > 1
     assert [size for batch in sizes for size in batch.values()] == [10] * len(keys)
 
