@@ -98,15 +98,16 @@ def starting(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="the command line alone")
+    parser.add_argument("--only", choices=["starting", *INPUTS])
     parser.add_argument("--api", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.api:
         through_the_api(options.api)
         return
     with tempfile.TemporaryDirectory() as folder:
-        if not options.quick:
+        if options.only == "starting" or not (options.quick or options.only):
             show("Starting", starting(Path(folder)))
-        for name in INPUTS:
+        for name in (name for name in INPUTS if options.only in (None, name)):
             show(f"The {name} input", on_input(name, Path(folder, name), with_spark=not options.quick))
 
 

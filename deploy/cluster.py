@@ -23,6 +23,9 @@ def start(stack: ExitStack, log: Path, role: str, *arguments: object) -> subproc
         "SPARK_HOME": str(SPARK_HOME),
         "SPARK_LOCAL_IP": HOST,
         "SPARK_MASTER_OPTS": "-Dspark.master.rest.enabled=false",  # it would take jobs without authentication
+        # Each application unpacks a gigabyte of environment on each worker.
+        "SPARK_WORKER_OPTS": "-Dspark.worker.cleanup.enabled=true -Dspark.worker.cleanup.interval=30 "
+        "-Dspark.worker.cleanup.appDataTtl=60",
     }
     command = [SPARK_HOME / "bin" / "spark-class", f"org.apache.spark.deploy.{role.lower()}.{role}"]
     command += ["--host", HOST, "--webui-port", 0, *arguments]

@@ -10,6 +10,7 @@ from annocomb.corpus.hashing import derive_seed, hash_strings, mix
 from annocomb.measures.significance import f1_by_document
 from annocomb.steps.context import Context
 from annocomb.steps.result import Result
+from annocomb.steps.wording import counted
 from annocomb.studies.arms import ARMS, MULTIPLE, SINGLE, Draw, Pool, Series
 from annocomb.studies.curve_findings import SIZE, Costs, findings
 from annocomb.studies.experiment import Experiment
@@ -115,8 +116,8 @@ def _what_was_done(pool: Pool, draws: Sequence[Draw], unit: str, method: str) ->
     ]
     if unlike := int((~pool.multiple & ~pool.comparable_singles).sum()):
         notes.append(
-            f"{unlike:,} singly annotated documents are unlike the multiply annotated ones in length or in density of "
-            "entities, so they stay in the base."
+            f"The base also keeps {counted(unlike, 'singly annotated document')} unlike the multiply annotated ones "
+            "in length or in density of entities."
         )
     return notes
 
