@@ -53,7 +53,7 @@ def read_study(location: str, parameters: Mapping[str, str], out: str | None, se
             raise InputError('Say where to write, with --out or a line such as out = "results".')
         out = paths.absolute(out) if out else _located(_filled(content["out"], names), folder)
         shared = {"seed": content.get("seed") if seed is None else seed}
-        steps = []
+        steps: list[Step] = []
         for name, settings in content["steps"].items():
             with _within(f"step '{name}'"):
                 _require_new(name, {*names, *(step.name for step in steps)})

@@ -2,6 +2,7 @@
 
 import io
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from annocomb.steps.result import LineChart
 # Okabe and Ito's colours, which stay apart for colour-blind readers; the markers do so in print.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARKERS = "os^Dv"
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "font.size": 10.5,
     "text.parse_math": False,  # a dollar sign in a user's label is a dollar sign
     "axes.spines.top": False,

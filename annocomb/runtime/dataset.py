@@ -38,14 +38,15 @@ class PartitionedDataset(ABC):
         return self.reduce(function, add_counts)
 
     def reduce(self, function: Callable[[pa.RecordBatch], T], merge: Callable[[Iterable[T]], T]) -> T:
-        def reduce_partition(_: int, batches: Batches) -> list[T]:
-            results = (function(batch) for batch in batches if len(batch))
-            return [merge(chain([first], results)) for first in results]
-
-        merged = chain.from_iterable(self._each_partition(reduce_partition))
-        for first in merged:
-            return merge(chain([first], merged))
+        merged = self._partial_results(lambda batches: (function(batch) for batch in batches if len(batch)), merge)
+        for total in merged_if_any(merged, merge):
+            return total
         return merge([function(pa.RecordBatch.from_pylist([], self.schema))])
+
+    def _partial_results(
+        self, results: Callable[[Batches], Iterator[T]], merge: Callable[[Iterable[T]], T]
+    ) -> Iterator[T]:
+        return chain.from_iterable(self._each_partition(lambda _, batches: merged_if_any(results(batches), merge)))
 
     def collect(self) -> pa.Table:
         partitions = self._each_partition(lambda _, batches: list(map(compacted, batches)))
@@ -67,6 +68,10 @@ class PartitionedDataset(ABC):
             if name.endswith(".attempt"):
                 paths.remove(paths.join(folder, name))
         return rows
+
+
+def merged_if_any(values: Iterator[T], merge: Callable[[Iterable[T]], T]) -> list[T]:
+    return [merge(chain([first], values)) for first in values]
 
 
 def resized(batches: Iterable[pa.RecordBatch]) -> Batches:

@@ -11,19 +11,21 @@ from typing import TypeVar
 import pyarrow as pa
 from pyspark import StorageLevel, TaskContext
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.functions import col, spark_partition_id
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from annocomb.corpus.dataset import Dataset
 from annocomb.corpus.errors import InputError
 from annocomb.corpus.schema import CORPUS
 from annocomb.corpus.validation import IDS, validated
-from annocomb.runtime.dataset import Batches, PartitionedDataset, Stage, compacted, resized
+from annocomb.runtime.dataset import Batches, PartitionedDataset, Stage, compacted, merged_if_any, resized
 from annocomb.runtime.grouping import PARCELS, from_parcels, parcels_of
 
 T = TypeVar("T")
 
 # A task holds one bucket at a time, which matters when a source cannot be divided, as a gzip file cannot.
 _FEWEST_BUCKETS = 64
+MOST_PARTIAL_RESULTS, _MERGERS = 64, 16
 
 _INPUT_ERROR = re.compile(
     rf"^{re.escape(InputError.__module__)}\.InputError: (.+?)(?:\n\n|\n SQLSTATE|\n\tat |\Z)", re.M | re.S
@@ -96,6 +98,18 @@ class SparkDataset(PartitionedDataset):
         with input_errors_restored():
             rows = self._pickled(lambda number, batches: [function(number, batches)]).collect()
         return (pickle.loads(row.value) for row in rows)
+
+    def _partial_results(
+        self, results: Callable[[Batches], Iterator[T]], merge: Callable[[Iterable[T]], T]
+    ) -> Iterator[T]:
+        if self.partitions is None or self.partitions <= MOST_PARTIAL_RESULTS:
+            return super()._partial_results(results, merge)
+        # Executors merge runs of partitions first, in their order, so that the driver's memory stays bounded.
+        partial_results = self._pickled(lambda _, batches: merged_if_any(results(batches), merge))
+        numbered = partial_results.withColumn("number", spark_partition_id())
+        run = (col("number") * _MERGERS / self.partitions).cast("int")
+        runs = numbered.repartitionById(_MERGERS, run).sortWithinPartitions("number")
+        return replace(self, source=runs, stage=iter, partitions=None)._partial_results(_unpickled, merge)
 
     def _opaque(self) -> DataFrame:
         """Whole batches as single values. The JVM takes longer to convert nested rows than any step takes on them."""

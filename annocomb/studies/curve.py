@@ -64,7 +64,11 @@ def run(
     trials = [trial(rows, r) for runs in series.values() for r, points in enumerate(runs) for rows in points.sets]
     outcomes = iter(run_trials(context, experiment, settings, trials))
     by_series = {name: [[next(outcomes) for _ in points.sets] for points in runs] for name, runs in series.items()}
-    starts = {SINGLE: [draw.base for draw in draws], MULTIPLE: [draw.repeatable for draw in draws], SIZE: [1]}
+    starts: dict[str, list[float]] = {
+        SINGLE: [draw.base for draw in draws],
+        MULTIPLE: [draw.repeatable for draw in draws],
+        SIZE: [1],
+    }
     curves = {
         task: {
             name: Curve(

@@ -76,10 +76,11 @@ def _run(materials: _Materials, trial: Trial) -> Outcome:
         tagged = tagger.predict(models.features, np.flatnonzero(trial.test))
         scored[ENTITIES] = score_entities(tagged, gold)
     if RELATIONS in settings.scores:
+        assert models.relations is not None
         classifier = RelationClassifier(trial.seed).fit(models.relations, training)
         scored[RELATIONS] = score_relations(classifier.predict(models.relations, gold), gold, own_entities=True)
-    if END_TO_END in settings.scores:
-        scored[END_TO_END] = score_relations(classifier.predict(models.relations, tagged), gold)
+        if END_TO_END in settings.scores:
+            scored[END_TO_END] = score_relations(classifier.predict(models.relations, tagged), gold)
     outcome = {name: outcomes.by_document().sum(axis=1)[trial.test] for name, outcomes in scored.items()}
     return outcome | {name + BY_TYPE: _by_type(scored[name], types_of(everything, name)) for name in scored}
 

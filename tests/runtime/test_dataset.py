@@ -1,6 +1,7 @@
 """One conformance test for both engines."""
 
 from collections import Counter
+from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -42,6 +43,14 @@ def test_groups_stay_whole_across_many_small_batches(engine, monkeypatch):
     sizes = [Counter(batch["key"].to_pylist()) for batch in rows.grouped("key").collect().to_batches()]
     assert len(sizes) > 1
     assert [size for batch in sizes for size in batch.values()] == [10] * len(keys)
+
+
+def test_many_partitions_are_merged_in_their_order(engine, monkeypatch):
+    monkeypatch.setattr("annocomb.runtime.spark.MOST_PARTIAL_RESULTS", 4)
+    firsts = rows_of(engine, range(20)).reduce(
+        lambda batch: batch["n"].to_pylist()[:1], lambda parts: list(chain(*parts))
+    )
+    assert firsts == list(range(20))
 
 
 def test_no_rows(engine, tmp_path):
