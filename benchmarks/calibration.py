@@ -43,7 +43,7 @@ def p_values(number):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpora", type=int, default=300)
+    parser.add_argument("--corpora", type=int, default=200)
     count = parser.parse_args().corpora
     rates = (np.array([p_values(number) for number in range(count)]) < ALPHA).mean(axis=0)
     names = ("compare: one method, other seeds", "curve: arms that are alike")
