@@ -1,5 +1,6 @@
 import json
 import tomllib
+from contextlib import suppress
 from ipaddress import ip_address
 
 import psutil
@@ -78,17 +79,22 @@ def test_the_shipped_python_has_no_annocomb_of_its_own(shipped, tmp_path):
     assert "No module named 'annocomb'" in finish(start(python, "-c", "import annocomb", cwd=tmp_path), status=1)[1]
 
 
+def family_of(process):
+    return [process, *process.children(recursive=True)]
+
+
 def test_an_executor_is_killed_in_the_middle_of_a_study(cluster, tmp_path, cli, spark):
     cli("generate", "--documents", 60, "--sentences", 5, "--out", tmp_path / "corpus")
-    study = [tmp_path / "corpus", "--methods", "paper", "--folds", 3, "--json", "--out"]
+    study = [tmp_path / "corpus", "--methods", "paper", "--folds", 5, "--json", "--out"]
     driver = cluster.submit("compare", *study, tmp_path / "disturbed")
     wait_for(lambda: len(finished_trials(tmp_path / "disturbed")) >= 5, driver)
-    family = [*cluster.process.children(recursive=True), *psutil.Process(driver.pid).children(recursive=True)]
-    for member in (psutil.Process(driver.pid), *family):
-        for connection in member.net_connections():
-            address = ip_address(connection.laddr.ip)
-            assert (getattr(address, "ipv4_mapped", None) or address).is_loopback
-    next(member for member in family if "CoarseGrainedExecutorBackend" in " ".join(member.cmdline())).kill()
+    executors, addresses = [], []
+    for member in family_of(cluster.process) + family_of(psutil.Process(driver.pid)):
+        with suppress(psutil.NoSuchProcess):  # Spark's launchers stay behind as zombies
+            addresses += [ip_address(connection.laddr.ip) for connection in member.net_connections()]
+            executors += [member] * any("CoarseGrainedExecutorBackend" in word for word in member.cmdline())
+    max(executors, key=psutil.Process.create_time).kill()
+    assert {(getattr(address, "ipv4_mapped", None) or address).is_loopback for address in addresses} == {True}
     stdout, log = finish(driver)
     assert "Lost executor" in log
     assert json.loads(stdout) == cli.json("compare", *study, tmp_path / "undisturbed")
